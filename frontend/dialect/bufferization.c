@@ -1,0 +1,35 @@
+#include "frontend/dialect/table.h"
+
+#include "frontend/dialect/shaped.h"
+
+static void verify_alloc_tensor(const Op *op) {
+  if (op_value(op, "copy"))
+    require_count(op, "sizes beside a copy", op_group(op, "sizes").count, 0);
+  else
+    verify_dynamic_sizes(op);
+}
+
+static void verify_same_contents(const Op *op) {
+  const Type *from = operand_type(op, 0), *to = result_type(op);
+  require_same_element(op, from, to);
+  REQUIRE(op, SAME_LIST(from->shape, to->shape) && is_unranked(from) == is_unranked(to),
+          "expects %s and %s to have one shape", type_text(from), type_text(to));
+}
+
+static void verify_materialize(const Op *op) {
+  const Type *source = operand_type(op, 0), *dest = operand_type(op, 1);
+  require_same_element(op, source, dest);
+  REQUIRE(op, shapes_compatible(source, dest), "expects %s and %s to have one shape",
+          type_text(source), type_text(dest));
+  require_types(op, "its results", types_of(op->results), is_tensor(dest) ? TYPES(dest) : NO_TYPES);
+  REQUIRE(op, is_memref(dest) == (op_attr(op, "writable") != NULL),
+          "must be marked writable exactly when the destination is a memref");
+  REQUIRE(op, is_memref(dest) || !op_attr(op, "restrict"),
+          "can be marked restrict only when the destination is a memref");
+}
+
+static const OpInfo ops[] = {
+#include "frontend/dialect/bufferization.def"
+};
+
+DIALECT(bufferization, );

@@ -1,0 +1,26 @@
+// The syntax that func.func and llvm.func share.
+#pragma once
+
+#include "frontend/text/syntax.h"
+
+typedef struct {
+  Arguments args; // empty if they have no names
+  Types inputs, results;
+  bool variadic;
+} Signature;
+
+// `@name(%a: type {attrs}, ...) -> (type {attrs}, ...)`. Gives the op its name and those
+// attributes.
+Signature parse_function_header(Parser *p, OpParse *op);
+void print_function_header(Printer *p, const Op *op);
+
+// `attributes {...} { body }`, either of which may be absent.
+void parse_function_body(Parser *p, OpParse *op, Signature signature);
+void print_function_body(Printer *p, const Op *op, Names shown);
+
+void verify_function(const Op *op);
+void verify_return(const Op *op);
+void verify_call_types(const Op *op, Values args, const Type *signature);
+
+// The attribute `name` of a function's argument, or NULL.
+const Attr *argument_attr(const Op *function, int index, const char *name);

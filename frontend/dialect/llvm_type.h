@@ -1,0 +1,6 @@
+// The text of the llvm dialect's types.
+#pragma once
+
+#include "frontend/text/parser.h"
+
+const Type *parse_llvm_type(Parser *p, const char *mnemonic);

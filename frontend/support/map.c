@@ -1,0 +1,96 @@
+// Both tables use open addressing with linear probing, and stay at most half full.
+#include "frontend/support/map.h"
+
+enum { FIRST_CAPACITY = 16 };
+
+static uint64_t mix(uint64_t bits) {
+  unsigned __int128 product = (unsigned __int128)bits * 0x9e3779b97f4a7c15U;
+  return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+uint64_t hash_bytes(const void *data, size_t size) {
+  const unsigned char *bytes = data;
+  uint64_t hash = size;
+  for (; size >= sizeof hash; size -= sizeof hash, bytes += sizeof hash) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    hash = mix(hash ^ word) + 1;
+  }
+  uint64_t tail = 0;
+  while (size)
+    tail = tail << 8 | bytes[--size];
+  return mix(hash ^ tail);
+}
+
+static MapEntry *find_entry(const Map *map, const void *key) {
+  for (size_t i = mix((uintptr_t)key);; i++) {
+    MapEntry *entry = &map->entries[i & (map->capacity - 1)];
+    if (entry->key == key || !entry->key)
+      return entry;
+  }
+}
+
+static void grow_map(Map *map) {
+  Map old = *map;
+  map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
+  map->entries = NEW_ARRAY(map->arena, MapEntry, map->capacity);
+  for (size_t i = 0; i < old.capacity; i++)
+    if (old.entries[i].key)
+      *find_entry(map, old.entries[i].key) = old.entries[i];
+}
+
+void *map_get(const Map *map, const void *key) {
+  return map->count ? find_entry(map, key)->value : NULL;
+}
+
+void map_put(Map *map, const void *key, void *value) {
+  if (2 * map->count >= map->capacity)
+    grow_map(map);
+  MapEntry *entry = find_entry(map, key);
+  map->count += !entry->key;
+  *entry = (MapEntry){key, value};
+}
+
+bool map_add(Map *map, const void *key) {
+  if (map_get(map, key))
+    return false;
+  map_put(map, key, map);
+  return true;
+}
+
+struct InternEntry {
+  const void *data;
+  size_t size;
+  uint64_t hash;
+};
+
+static InternEntry *find_interned(const Interner *interner, InternEntry wanted) {
+  for (size_t i = wanted.hash;; i++) {
+    InternEntry *entry = &interner->entries[i & (interner->capacity - 1)];
+    if (!entry->data || (entry->hash == wanted.hash && entry->size == wanted.size &&
+                         !memcmp(entry->data, wanted.data, wanted.size)))
+      return entry;
+  }
+}
+
+static void grow_interner(Interner *interner) {
+  Interner old = *interner;
+  interner->capacity = old.capacity ? 4 * old.capacity : FIRST_CAPACITY;
+  interner->entries = NEW_ARRAY(interner->arena, InternEntry, interner->capacity);
+  for (size_t i = 0; i < old.capacity; i++)
+    if (old.entries[i].data)
+      *find_interned(interner, old.entries[i]) = old.entries[i];
+}
+
+const void *intern_bytes(Interner *interner, const void *data, size_t size) {
+  if (2 * interner->count >= interner->capacity)
+    grow_interner(interner);
+  InternEntry wanted = {size ? data : "", size, hash_bytes(data, size)};
+  InternEntry *entry = find_interned(interner, wanted);
+  if (!entry->data) {
+    *entry = wanted;
+    entry->data = memcpy(arena_alloc(interner->arena, size + 1), wanted.data, size);
+    interner->count++;
+  }
+  return entry->data;
+}

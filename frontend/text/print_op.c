@@ -1,0 +1,205 @@
+// Ops, blocks and regions, and the names of values.
+#include "frontend/text/printer.h"
+
+void print_newline(Printer *p) {
+  size_t width = 2 * (size_t)p->indent;
+  char *line = text_extend(&p->out, width + 1);
+  line[0] = '\n';
+  memset(line + 1, ' ', width);
+}
+
+// Things get their numbers when they are first mentioned.
+static void print_numbered(Printer *p, const char *prefix, const void *thing, int *next) {
+  int *number = map_get(&p->numbers, thing);
+  if (!number) {
+    number = NEW(&p->ctx->scratch, int);
+    *number = (*next)++;
+    map_put(&p->numbers, thing, number);
+  }
+  PRINT(p, prefix, *number);
+}
+
+void print_label(Printer *p, const Block *block) {
+  print_numbered(p, "^bb", block, &p->next_block);
+}
+
+void print_value(Printer *p, const Value *value) {
+  if (!value->op) {
+    print_numbered(p, "%arg", value, &p->next_value);
+    return;
+  }
+  print_numbered(p, "%", value->op, &p->next_value);
+  if (value->op->results.count > 1)
+    PRINT(p, "#", value->index);
+}
+
+void print_values(Printer *p, Values values) {
+  for (int i = 0; i < values.count; i++)
+    PRINT(p, i ? ", " : "", values.at[i]);
+}
+
+void print_typed_values(Printer *p, Values values) {
+  if (values.count)
+    PRINT(p, values, " : ", types_of(values));
+}
+
+void print_arguments(Printer *p, Values args) {
+  for (int i = 0; i < args.count; i++)
+    PRINT(p, i ? ", " : "", args.at[i], ": ", args.at[i]->type);
+}
+
+void print_assignments(Printer *p, Values args, Values values) {
+  PRINT(p, "(");
+  for (int i = 0; i < args.count; i++)
+    PRINT(p, i ? ", " : "", args.at[i], " = ", values.at[i]);
+  PRINT(p, ")");
+}
+
+void print_mixed_list(Printer *p, const Op *op, const char *slot, const char *open,
+                      const char *close) {
+  Value **dynamic = op_group(op, slot).at;
+  Ints constants = op_static(op, slot);
+  PRINT(p, open);
+  for (int i = 0; i < constants.count; i++) {
+    if (constants.at[i] == DYNAMIC)
+      PRINT(p, i ? ", " : "", *dynamic++);
+    else
+      PRINT(p, i ? ", " : "", constants.at[i]);
+  }
+  PRINT(p, close);
+}
+
+static void print_other_attrs(Printer *p, const char *prefix, const Op *op, Names shown) {
+  NamedAttrs rest = {0};
+  FOR_EACH (attr, op->attrs)
+    if (find_name(shown, attr.name) < 0)
+      PUSH(p->ctx, rest, attr);
+  if (rest.count) {
+    PRINT(p, prefix);
+    print_dict(p, rest);
+  }
+}
+
+void print_attr_dict(Printer *p, const Op *op, Names shown) {
+  print_other_attrs(p, " ", op, shown);
+}
+
+void print_keyword_attr_dict(Printer *p, const Op *op, Names shown) {
+  print_other_attrs(p, " attributes ", op, shown);
+}
+
+// (operands) [successors] <{own attributes}> (regions) {other attributes} : type
+static void print_generic_form(Printer *p, const Op *op) {
+  PRINT(p, "\"", op_name(op), "\"(", op->operands, ")");
+  for (int i = 0; i < op->successors.count; i++)
+    PRINT(p, i ? ", " : "[", op->successors.at[i], i + 1 == op->successors.count ? "]" : "");
+  NamedAttrs own = {0};
+  Names shown = {0};
+  FOR_EACH (attr, op->attrs) {
+    if (find_attr_slot(op->schema, attr.name)) {
+      PUSH(p->ctx, own, attr);
+      PUSH(p->ctx, shown, attr.name);
+    }
+  }
+  if (op->schema->segmented) {
+    Ints sizes = {0};
+    for (int i = 0; i < op->schema->operand_slot_count; i++)
+      PUSH(p->ctx, sizes, op->group_sizes[i]);
+    PUSH(p->ctx, own, (NamedAttr){"operandSegmentSizes", i32_array_attr(p->ctx, sizes)});
+  }
+  if (own.count)
+    PRINT(p, " <", dict_attr(p->ctx, own), ">");
+  for (int i = 0; i < op->regions.count; i++) {
+    PRINT(p, i ? ", " : " (");
+    print_region(p, op->regions.at[i], ENTRY_ARGS_SHOWN);
+    PRINT(p, i + 1 == op->regions.count ? ")" : "");
+  }
+  print_attr_dict(p, op, shown);
+  PRINT(p, " : ");
+  print_function_type(p, types_of(op->operands), types_of(op->results));
+}
+
+static void print_op(Printer *p, const Op *op) {
+  const OpInfo *info = info_of(op);
+  if (op->results.count)
+    print_numbered(p, "%", op, &p->next_value);
+  if (op->results.count > 1)
+    PRINT(p, ":", op->results.count);
+  PRINT(p, op->results.count ? " = " : "");
+  Printer outer = *p;
+  if (has_trait(op, ISOLATED)) {
+    p->numbers = scratch_map(p->ctx);
+    p->next_block = 0;
+  }
+  if (p->generic || !(info->print || info->syntax)) {
+    print_generic_form(p, op);
+  } else {
+    PRINT(p, op->code == OP_BUILTIN_MODULE ? "module" : info->name);
+    (info->print ? info->print : print_by_syntax)(p, op);
+  }
+  if (has_trait(op, ISOLATED)) {
+    outer.out = p->out;
+    *p = outer;
+  }
+}
+
+static void define_floating_constants(Printer *p, const Region *region) {
+  FOR_EACH (block, region->blocks) {
+    FOR_EACH_OP (op, block) {
+      FOR_EACH (operand, op->operands) {
+        if (is_floating(operand) && !map_get(&p->numbers, operand->op)) {
+          print_newline(p);
+          print_op(p, operand->op);
+        }
+      }
+      FOR_EACH (inner, has_trait(op, ISOLATED) ? (Regions){0} : op->regions)
+        define_floating_constants(p, inner);
+    }
+  }
+}
+
+static bool is_implied(const Printer *p, const Op *op) {
+  if (p->generic || op->next || !has_trait(op_parent(op), IMPLICIT_TERMINATOR))
+    return false;
+  FOR_EACH (region, op->regions)
+    if (region->blocks.at[0]->first)
+      return false;
+  return !op->operands.count && !op->attrs.count;
+}
+
+static void print_block_header(Printer *p, Block *block) {
+  print_newline(p);
+  PRINT(p, block, block->args.count ? "(" : "");
+  print_arguments(p, block->args);
+  PRINT(p, block->args.count ? "):" : ":");
+}
+
+void print_region(Printer *p, const Region *region, EntryArgs entry_args) {
+  PRINT(p, "{");
+  FOR_EACH (block, region->blocks) {
+    bool is_entry = block == region->blocks.at[0];
+    if (!is_entry || (entry_args == ENTRY_ARGS_SHOWN && block->args.count) ||
+        (p->generic && !block->first))
+      print_block_header(p, block);
+    p->indent++;
+    if (is_entry && has_trait(region->op, ISOLATED))
+      define_floating_constants(p, region);
+    FOR_EACH_OP (op, block) {
+      if (!is_implied(p, op)) {
+        print_newline(p);
+        print_op(p, op);
+      }
+    }
+    p->indent--;
+  }
+  print_newline(p);
+  PRINT(p, "}");
+}
+
+Bytes print_module(const Op *module, bool generic) {
+  Context *ctx = module->ctx;
+  Printer p = {ctx, scratch_text(ctx), .generic = generic, .numbers = scratch_map(ctx)};
+  print_op(&p, module);
+  PRINT(&p, "\n");
+  return text_bytes(&p.out);
+}
