@@ -1,0 +1,81 @@
+// Frees each buffer on every path where no op takes it over, right after its last use there.
+#include "frontend/ir/cfg.h"
+#include "lower/bufferize/ownership.h"
+#include "lower/emit/memory.h"
+
+typedef struct {
+  Op *last;
+  bool taken_by_last, taken_inside_last;
+} LastUse;
+
+static LastUse find_last_use(const Ownership *o, const Lifetime *lifetime, const Block *block) {
+  LastUse found = {0};
+  FOR_EACH (use, lifetime->uses) {
+    Op *op = ancestor_in(use->user, block->region);
+    if (!op || op->block != block || (found.last && comes_before(op, found.last)))
+      continue;
+    if (op != found.last)
+      found = (LastUse){.last = op};
+    if (is_consumed(o, use))
+      *(op == use->user ? &found.taken_by_last : &found.taken_inside_last) = true;
+  }
+  return found;
+}
+
+static void free_buffer(Builder b, Value *holder) {
+  BUILD(&b, is_tensor(holder->type) ? OP_BUFFERIZATION_DEALLOC_TENSOR : OP_MEMREF_DEALLOC,
+        VALUES(holder));
+}
+
+static Block *body_or_new(const Op *branch, Region *region) {
+  if (!region->blocks.count) {
+    Block *block = region_add_block(region, block_create(region->ctx, NO_TYPES));
+    Builder b = builder_at_end(block, branch->loc);
+    BUILD(&b, info_of(branch)->terminator, NO_VALUES);
+  }
+  return region->blocks.at[0];
+}
+
+// For a block that the buffer does not outlive.
+static void release_in(const Ownership *o, const Lifetime *lifetime, Block *block) {
+  Value *holder = lifetime->holder;
+  LastUse use = find_last_use(o, lifetime, block);
+  if (use.taken_inside_last) {
+    FOR_EACH (region, use.last->regions)
+      release_in(o, lifetime, body_or_new(use.last, region));
+  } else if (!use.last) {
+    bool defined_here = holder->op && holder->op->block == block;
+    free_buffer(defined_here ? builder_after(holder->op) : builder_before(block->first), holder);
+  } else if (!use.taken_by_last) {
+    free_buffer(builder_after(use.last), holder);
+  }
+}
+
+static void release(const Ownership *o, Value *holder) {
+  if (!is_owner(o, holder))
+    return;
+  Lifetime lifetime = lifetime_of(o, holder);
+  Map seen = scratch_map(o->ctx);
+  Blocks pending = COPY(o->ctx, BLOCKS(defining_block(holder)));
+  while (pending.count && !lifetime.escapes) {
+    Block *block = pending.at[--pending.count];
+    if (!is_live_out(&lifetime, block)) {
+      release_in(o, &lifetime, block);
+      continue;
+    }
+    FOR_EACH (successor, successors_of(block))
+      if (map_add(&seen, successor))
+        PUSH(o->ctx, pending, successor);
+  }
+}
+
+void insert_frees(const Ownership *o, const Op *module) {
+  WALK (op, module) {
+    FOR_EACH (result, op->results)
+      release(o, result);
+    FOR_EACH (region, op->regions)
+      FOR_EACH (block, region->blocks)
+        FOR_EACH (arg, block->args)
+          release(o, arg);
+  }
+}

@@ -1,0 +1,30 @@
+// The last step of bufferization, as each op sees it. A tensor becomes its *fields*: one memref if
+// it is dense, or the sizes and buffers of lower/sparsify/storage.h if it is sparse. Copies and
+// frees are explicit by now, so every op may update its destination in place.
+#pragma once
+
+#include "frontend/ir/builder.h"
+#include "lower/passes.h"
+
+typedef struct {
+  Op *op;
+  Groups fields; // for each operand; any other value is its own one field
+  const LowerOptions *options;
+} Lowering;
+
+// Emits what replaces the op, and returns the fields of all its results in order.
+typedef Values LowerOp(Builder *b, const Lowering *l);
+
+// Indexed by op code. The second is for ops with a sparse operand or result.
+extern LowerOp *const dense_lowerings[OP_COUNT];
+extern LowerOp *const sparse_lowerings[OP_COUNT];
+
+static inline Value *buffer_of(const Lowering *l, int operand) {
+  return l->fields.at[operand].at[0];
+}
+
+// What a dense tensor is wherever it crosses a call, loop or branch: contiguous, at offset 0.
+const Type *buffer_type(const Type *tensor);
+
+// For returning VALUES(...) from a function.
+static inline Values one_value(Value *value) { return COPY(value->type->ctx, VALUES(value)); }

@@ -1,0 +1,64 @@
+// What the verifier checks for static sizes, asserted once before each op for dynamic ones.
+#include "lower/emit/structured.h"
+#include "lower/passes.h"
+
+// Linear subscripts are largest in the first or the last iteration of each loop.
+static Value *largest_subscript(Builder *b, const LinearForm *form, Values sizes) {
+  Value *largest = idx(b, form->constant);
+  for (int loop = 0; loop < sizes.count; loop++) {
+    if (form->coefficients[loop] > 0) {
+      Value *last = sub(b, sizes.at[loop], idx(b, 1));
+      largest = add(b, largest, mul(b, last, idx(b, form->coefficients[loop])));
+    }
+  }
+  return largest;
+}
+
+static Value *fits(Builder *b, const AffineExpr *subscript, Value *size, Values sizes) {
+  LinearForm form;
+  if (subscript->kind == AFFINE_DIM)
+    return compare(b, CMP_EQ, size, sizes.at[subscript->value]);
+  if (!affine_linear_form(subscript, &form))
+    return number_of(bool_type(b->ctx), 1);
+  Value *no_iterations = compare(b, CMP_EQ, product_of(b, sizes), idx(b, 0));
+  Value *inside = compare(b, CMP_SLT, largest_subscript(b, &form, sizes), size);
+  return binary(b, OP_ARITH_ORI, no_iterations, inside);
+}
+
+static void check_generic(Builder *b, const Op *op) {
+  Values sizes = loop_sizes(b, op);
+  Value *all_fit = number_of(bool_type(b->ctx), 1);
+  for (int i = 0; i < op->operands.count; i++) {
+    AffineExprs subscripts = indexing_maps(op).at[i]->exprs;
+    for (int dim = 0; dim < subscripts.count; dim++) {
+      Value *size = dim_of(b, op->operands.at[i], dim);
+      all_fit = binary(b, OP_ARITH_ANDI, all_fit, fits(b, subscripts.at[dim], size, sizes));
+    }
+  }
+  check(b, all_fit, "the sizes of this op's operands do not agree");
+}
+
+// Reads the source's sizes directly, since the result's are taken on trust.
+static void check_cast(Builder *b, const Op *op) {
+  const Type *to = result_type(op);
+  Value *all_fit = number_of(bool_type(b->ctx), 1);
+  for (int dim = 0; dim < rank_of(to); dim++) {
+    if (to->shape.at[dim] == DYNAMIC)
+      continue;
+    Value *size = dim_of(b, op->operands.at[0], dim);
+    all_fit =
+        binary(b, OP_ARITH_ANDI, all_fit, compare(b, CMP_EQ, size, idx(b, to->shape.at[dim])));
+  }
+  check(b, all_fit, "a tensor's sizes do not agree with the static ones here");
+}
+
+void check_sizes(Op *module, const LowerOptions *options) {
+  (void)options;
+  WALK (op, module) {
+    Builder b = builder_before(op);
+    if (op->code == OP_LINALG_GENERIC)
+      check_generic(&b, op);
+    else if (op->code == OP_TENSOR_CAST)
+      check_cast(&b, op);
+  }
+}

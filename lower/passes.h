@@ -1,0 +1,45 @@
+// The stages from parsed IR to what codegen reads. Each takes a verified module and leaves one.
+// driver/pipeline.c has their order.
+#pragma once
+
+#include "frontend/ir/op.h"
+
+// What the schedule needs to know about the machine.
+typedef struct {
+  int vector_bytes, vector_registers;
+  bool has_fma;
+  int l1_bytes, l2_bytes;
+} Target;
+
+typedef struct {
+  bool optimize;  // false for the plain reference path: no tiling, vectors or threads
+  bool strict_fp; // no reordered sums and no fused multiply-add
+  Target target;
+} LowerOptions;
+
+typedef void Pass(Op *module, const LowerOptions *options);
+
+// Inlines small functions and those with one caller, and drops unused private symbols.
+Pass inline_calls;
+
+// Folds, infers static shapes and removes dead ops.
+Pass canonicalize;
+
+// Merges equal pure ops.
+Pass eliminate_common_subexpressions;
+
+// Leaves linalg.generic as the only structured op.
+Pass generalize;
+
+// Asserts that the dynamic sizes of each linalg.generic's operands agree.
+Pass check_sizes;
+
+// Needs generalized IR. Leaves no tensors: sparse ones become loops over their buffers, and dense
+// ones memrefs, updated in place where that is safe, and freed.
+Pass bufferize;
+
+// Needs bufferized IR. Turns each linalg.generic into loops: tiled, vectorized and parallel.
+Pass schedule;
+
+// Rewrites the ops that codegen lacks in terms of those it has.
+Pass legalize;

@@ -1,0 +1,108 @@
+// One worklist drives every fold and rewrite. A change puts the ops around it back on the list.
+#include "frontend/dialect/linalg.h"
+#include "frontend/ir/cfg.h"
+#include "lower/passes.h"
+#include "lower/simplify/rewrites.h"
+
+bool is_dead(const Op *op) {
+  FOR_EACH (result, op->results)
+    if (result->uses)
+      return false;
+  return !has_trait(op, TERMINATOR) && has_only_effects(op, READS | ALLOCATES);
+}
+
+void remove_dead_ops(const Op *root) {
+  Ops ops = nested_ops(root);
+  for (int i = ops.count - 1; i >= 0; i--)
+    if (is_dead(ops.at[i]))
+      op_erase(ops.at[i]);
+}
+
+static bool fold(Builder *b, Op *op) {
+  (void)b;
+  Value *folded = info_of(op)->fold ? info_of(op)->fold(op) : NULL;
+  if (has_trait(op, CONSTANT) && !is_tensor(result_type(op)))
+    folded = constant(op_attr(op, "value"));
+  if (folded)
+    op_replace(op, VALUES(folded));
+  return folded;
+}
+
+static bool drop_true_assert(Builder *b, Op *op) {
+  (void)b;
+  if (known_int(op->operands.at[0]) != -1)
+    return false;
+  op_erase(op);
+  return true;
+}
+
+static const struct {
+  OpCode code; // OP_NONE for every op
+  Rewrite *rewrite;
+} rewrites[] = {
+    {OP_NONE, fold},
+    {OP_NONE, infer_static_operands},
+    {OP_CF_ASSERT, drop_true_assert},
+    {OP_SCF_FOR, inline_short_loop},
+    {OP_SCF_IF, inline_constant_if},
+    {OP_TENSOR_CAST, shorten_cast_chain},
+    {OP_TENSOR_EMPTY, infer_static_empty},
+};
+
+static bool simplify_op(Op *op) {
+  if (is_dead(op)) {
+    op_erase(op);
+    return true;
+  }
+  Builder b = builder_before(op);
+  for (int i = 0; i < COUNT_OF(rewrites); i++)
+    if ((!rewrites[i].code || rewrites[i].code == op->code) && rewrites[i].rewrite(&b, op))
+      return true;
+  return false;
+}
+
+typedef struct {
+  Ops queue;
+  Map waiting;
+  Ops neighbours; // of the op at hand
+} Worklist;
+
+static void enqueue(Worklist *list, Op *op) {
+  if (op && op->block && map_add(&list->waiting, op))
+    PUSH(op->ctx, list->queue, op);
+}
+
+static void visit(Worklist *list, Op *op) {
+  Block *block = op->block;
+  Op *before = op->prev, *after = op->next;
+  list->neighbours.count = 0;
+  FOR_EACH (operand, op->operands)
+    PUSH(op->ctx, list->neighbours, operand->op);
+  FOR_EACH (result, op->results)
+    FOR_EACH_USE (use, result)
+      PUSH(op->ctx, list->neighbours, use->user);
+  if (!simplify_op(op))
+    return;
+  if (!(before && before->block != block) && !(after && after->block != block))
+    for (Op *made = before ? before->next : block->first; made != after; made = made->next)
+      enqueue(list, made);
+  FOR_EACH (neighbour, list->neighbours)
+    enqueue(list, neighbour);
+}
+
+void canonicalize(Op *module, const LowerOptions *options) {
+  (void)options;
+  WALK (op, module)
+    FOR_EACH (region, op->regions)
+      remove_unreachable_blocks(region);
+  Worklist list = {.waiting = scratch_map(module->ctx)};
+  WALK (op, module)
+    enqueue(&list, op);
+  for (int next = 0; next < list.queue.count; next++) {
+    Op *op = list.queue.at[next];
+    map_put(&list.waiting, op, NULL);
+    if (!op->erased)
+      visit(&list, op);
+  }
+  remove_dead_ops(module);
+}
