@@ -1,0 +1,178 @@
+// Ops that work lane by lane: each is an instruction, an intrinsic or a function of libm.
+#include "codegen/generator.h"
+#include "frontend/dialect/arith.h"
+#include "frontend/ir/verify.h"
+
+typedef LLVMValueRef Compute(Generator *g, const Op *op, Parts args, LLVMTypeRef result);
+
+typedef struct {
+  Compute *compute;
+  LLVMOpcode opcode;
+  const char *name;
+} Recipe;
+
+static const Recipe recipes[OP_COUNT];
+
+static LLVMValueRef instruction(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  LLVMOpcode opcode = recipes[meaning_of(op)].opcode;
+  return args.count == 2 ? LLVMBuildBinOp(g->b, opcode, args.at[0], args.at[1], "")
+                         : LLVMBuildCast(g->b, opcode, args.at[0], result, "");
+}
+
+static LLVMValueRef intrinsic(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  return call_intrinsic(g, recipes[meaning_of(op)].name, OVERLOADS(result), args);
+}
+
+// libm has no functions for the narrow types, so they are computed in float.
+static LLVMValueRef libm_scalar(Generator *g, const Op *op, Parts args) {
+  const Type *type = element_of(result_type(op));
+  LLVMTypeRef wide = type->width < 32 ? LLVMFloatTypeInContext(g->llvm) : llvm_type(g, type);
+  const char *suffix = type->width <= 32   ? "f"
+                       : type->width == 64 ? ""
+                       : type->width == 80 ? "l"
+                                           : "f128";
+  Parts widened = {0};
+  FOR_EACH (arg, args)
+    PUSH(g->ctx, widened, LLVMBuildFPCast(g->b, arg, wide, ""));
+  const char *name = format(g->ctx, "%s%s", recipes[meaning_of(op)].name, suffix);
+  return LLVMBuildFPCast(g->b, call_external(g, name, wide, widened), llvm_type(g, type), "");
+}
+
+static LLVMValueRef libm(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  if (LLVMGetTypeKind(result) != LLVMVectorTypeKind)
+    return libm_scalar(g, op, args);
+  LLVMValueRef vector = LLVMGetPoison(result);
+  for (unsigned lane = 0; lane < LLVMGetVectorSize(result); lane++) {
+    Parts scalars = {0};
+    FOR_EACH (arg, args)
+      PUSH(g->ctx, scalars, LLVMBuildExtractElement(g->b, arg, int64(g, lane), ""));
+    vector = LLVMBuildInsertElement(g->b, vector, libm_scalar(g, op, scalars), int64(g, lane), "");
+  }
+  return vector;
+}
+
+static LLVMValueRef negate(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  (void)op, (void)result;
+  return LLVMBuildFNeg(g->b, args.at[0], "");
+}
+
+static LLVMValueRef index_cast(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  return LLVMBuildIntCast2(g->b, args.at[0], result, meaning_of(op) == OP_ARITH_INDEX_CAST, "");
+}
+
+// Upstream numbers the float predicates as LLVM does, except that it puts `uno` after the others.
+static LLVMValueRef comparison(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  static const LLVMIntPredicate predicates[] = {[CMP_EQ] = LLVMIntEQ,   [CMP_NE] = LLVMIntNE,
+                                                [CMP_SLT] = LLVMIntSLT, [CMP_SLE] = LLVMIntSLE,
+                                                [CMP_SGT] = LLVMIntSGT, [CMP_SGE] = LLVMIntSGE,
+                                                [CMP_ULT] = LLVMIntULT, [CMP_ULE] = LLVMIntULE,
+                                                [CMP_UGT] = LLVMIntUGT, [CMP_UGE] = LLVMIntUGE};
+  (void)result;
+  int64_t predicate = op_int(op, "predicate");
+  if (meaning_of(op) == OP_ARITH_CMPI)
+    return LLVMBuildICmp(g->b, predicates[predicate], args.at[0], args.at[1], "");
+  LLVMRealPredicate real = predicate == FCMP_UNO ? LLVMRealUNO
+                           : predicate >= FCMP_UEQ && predicate < FCMP_UNO
+                               ? (LLVMRealPredicate)(predicate - FCMP_UEQ + LLVMRealUEQ)
+                               : (LLVMRealPredicate)predicate;
+  return LLVMBuildFCmp(g->b, real, args.at[0], args.at[1], "");
+}
+
+static LLVMValueRef selection(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  (void)op, (void)result;
+  return LLVMBuildSelect(g->b, args.at[0], args.at[1], args.at[2], "");
+}
+
+#define INSTRUCTION(llvm_opcode) {instruction, .opcode = LLVM##llvm_opcode}
+#define INTRINSIC(suffix) {intrinsic, .name = "llvm." suffix}
+#define LIBM(function) {libm, .name = (function)}
+#define SPECIAL(function) {.compute = (function)}
+
+static const Recipe recipes[OP_COUNT] = {
+    [OP_ARITH_ADDI] = INSTRUCTION(Add),
+    [OP_ARITH_SUBI] = INSTRUCTION(Sub),
+    [OP_ARITH_MULI] = INSTRUCTION(Mul),
+    [OP_ARITH_SHLI] = INSTRUCTION(Shl),
+    [OP_ARITH_SHRSI] = INSTRUCTION(AShr),
+    [OP_ARITH_SHRUI] = INSTRUCTION(LShr),
+    [OP_ARITH_DIVSI] = INSTRUCTION(SDiv),
+    [OP_ARITH_DIVUI] = INSTRUCTION(UDiv),
+    [OP_ARITH_REMSI] = INSTRUCTION(SRem),
+    [OP_ARITH_REMUI] = INSTRUCTION(URem),
+    [OP_ARITH_ANDI] = INSTRUCTION(And),
+    [OP_ARITH_ORI] = INSTRUCTION(Or),
+    [OP_ARITH_XORI] = INSTRUCTION(Xor),
+    [OP_ARITH_MAXSI] = INTRINSIC("smax"),
+    [OP_ARITH_MAXUI] = INTRINSIC("umax"),
+    [OP_ARITH_MINSI] = INTRINSIC("smin"),
+    [OP_ARITH_MINUI] = INTRINSIC("umin"),
+    [OP_ARITH_ADDF] = INSTRUCTION(FAdd),
+    [OP_ARITH_SUBF] = INSTRUCTION(FSub),
+    [OP_ARITH_MULF] = INSTRUCTION(FMul),
+    [OP_ARITH_DIVF] = INSTRUCTION(FDiv),
+    [OP_ARITH_REMF] = INSTRUCTION(FRem),
+    [OP_ARITH_MAXIMUMF] = INTRINSIC("maximum"),
+    [OP_ARITH_MINIMUMF] = INTRINSIC("minimum"),
+    [OP_ARITH_MAXNUMF] = INTRINSIC("maxnum"),
+    [OP_ARITH_MINNUMF] = INTRINSIC("minnum"),
+    [OP_ARITH_NEGF] = SPECIAL(negate),
+    [OP_ARITH_CMPI] = SPECIAL(comparison),
+    [OP_ARITH_CMPF] = SPECIAL(comparison),
+    [OP_ARITH_SELECT] = SPECIAL(selection),
+    [OP_ARITH_EXTSI] = INSTRUCTION(SExt),
+    [OP_ARITH_EXTUI] = INSTRUCTION(ZExt),
+    [OP_ARITH_TRUNCI] = INSTRUCTION(Trunc),
+    [OP_ARITH_EXTF] = INSTRUCTION(FPExt),
+    [OP_ARITH_TRUNCF] = INSTRUCTION(FPTrunc),
+    [OP_ARITH_SITOFP] = INSTRUCTION(SIToFP),
+    [OP_ARITH_UITOFP] = INSTRUCTION(UIToFP),
+    [OP_ARITH_FPTOSI] = INSTRUCTION(FPToSI),
+    [OP_ARITH_FPTOUI] = INSTRUCTION(FPToUI),
+    [OP_ARITH_BITCAST] = INSTRUCTION(BitCast),
+    [OP_ARITH_INDEX_CAST] = SPECIAL(index_cast),
+    [OP_ARITH_INDEX_CASTUI] = SPECIAL(index_cast),
+
+    [OP_MATH_ABSF] = INTRINSIC("fabs"),
+    [OP_MATH_COS] = INTRINSIC("cos"),
+    [OP_MATH_ERF] = LIBM("erf"),
+    [OP_MATH_EXP] = INTRINSIC("exp"),
+    [OP_MATH_FMA] = INTRINSIC("fma"),
+    [OP_MATH_LOG] = INTRINSIC("log"),
+    [OP_MATH_POWF] = INTRINSIC("pow"),
+    [OP_MATH_SIN] = INTRINSIC("sin"),
+    [OP_MATH_SQRT] = INTRINSIC("sqrt"),
+    [OP_MATH_TANH] = INTRINSIC("tanh"),
+
+    [OP_LLVM_PTRTOINT] = INSTRUCTION(PtrToInt),
+    [OP_LLVM_INTTOPTR] = INSTRUCTION(IntToPtr),
+};
+
+// Upstream's fast-math bits are LLVM's, in the same order.
+static void set_flags(const Op *op, LLVMValueRef result) {
+  if (!op->attrs.count || !LLVMIsAInstruction(result))
+    return;
+  if (op_attr(op, "fastmath") && LLVMCanValueUseFastMathFlags(result))
+    LLVMSetFastMathFlags(result, (LLVMFastMathFlags)op_int(op, "fastmath"));
+  if (find_attr_slot(op->schema, "overflowFlags") && op_attr(op, "overflowFlags")) {
+    LLVMSetNSW(result, (op_int(op, "overflowFlags") & OVERFLOW_NSW) != 0);
+    LLVMSetNUW(result, (op_int(op, "overflowFlags") & OVERFLOW_NUW) != 0);
+  }
+}
+
+bool emit_elementwise(Generator *g, const Op *op) {
+  const Recipe *recipe = &recipes[meaning_of(op)];
+  if (!recipe->compute)
+    return false;
+  Parts results = part_templates(g, result_type(op));
+  for (int i = 0; i < results.count; i++) {
+    Parts args = {0};
+    FOR_EACH (operand, op->operands) {
+      Parts parts = parts_of(g, operand);
+      PUSH(g->ctx, args, parts.at[parts.count > 1 ? i : 0]);
+    }
+    results.at[i] = recipe->compute(g, op, args, LLVMTypeOf(results.at[i]));
+    set_flags(op, results.at[i]);
+  }
+  bind_parts(g, op_result(op), results);
+  return true;
+}

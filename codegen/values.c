@@ -1,0 +1,220 @@
+// Types, constants, and the parts of values.
+#include "codegen/generator.h"
+#include "frontend/ir/layout.h"
+#include "frontend/ir/verify.h"
+
+static LLVMTypeRef float_llvm_type(const Generator *g, const Type *type) {
+  static LLVMTypeRef (*const makers[])(LLVMContextRef) = {
+      [FLOAT_F16] = LLVMHalfTypeInContext,    [FLOAT_BF16] = LLVMBFloatTypeInContext,
+      [FLOAT_F32] = LLVMFloatTypeInContext,   [FLOAT_F64] = LLVMDoubleTypeInContext,
+      [FLOAT_F80] = LLVMX86FP80TypeInContext, [FLOAT_F128] = LLVMFP128TypeInContext};
+  ptrdiff_t kind = type->format - float_formats;
+  return kind < COUNT_OF(makers) ? makers[kind](g->llvm) : NULL;
+}
+
+static LLVMTypeRef struct_of(const Generator *g, LLVMTypes members, bool packed) {
+  return LLVMStructTypeInContext(g->llvm, members.at, (unsigned)members.count, packed);
+}
+
+static LLVMTypeRef vector_llvm_type(Generator *g, const Type *type) {
+  int rank = rank_of(type);
+  LLVMTypeRef nested =
+      LLVMVectorType(llvm_type(g, type->element), rank ? (unsigned)LAST(type->shape) : 1);
+  for (int i = rank - 2; i >= 0; i--)
+    nested = LLVMArrayType2(nested, (uint64_t)type->shape.at[i]);
+  return nested;
+}
+
+static LLVMTypeRef descriptor_type(const Generator *g, const Type *type) {
+  if (is_unranked(type))
+    return struct_of(g, OVERLOADS(g->i64, g->ptr), false);
+  LLVMTypeRef list = LLVMArrayType2(g->i64, (uint64_t)rank_of(type));
+  LLVMTypes members = OVERLOADS(g->ptr, g->ptr, g->i64, list, list);
+  return struct_of(g, SLICE(members, 0, rank_of(type) ? 5 : 3), false);
+}
+
+static LLVMTypeRef make_llvm_type(Generator *g, const Type *type) {
+  LLVMTypes members = {0};
+  switch (type->kind) {
+  case TYPE_INTEGER:
+  case TYPE_INDEX: return type->width ? LLVMIntTypeInContext(g->llvm, (unsigned)type->width) : NULL;
+  case TYPE_FLOAT: return float_llvm_type(g, type);
+  case TYPE_COMPLEX:
+    return struct_of(g, OVERLOADS(llvm_type(g, type->element), llvm_type(g, type->element)), false);
+  case TYPE_VECTOR: return vector_llvm_type(g, type);
+  case TYPE_MEMREF: return descriptor_type(g, type);
+  case TYPE_FUNCTION: return g->ptr;
+  case TYPE_LLVM_PTR: return LLVMPointerTypeInContext(g->llvm, (unsigned)type->address_space);
+  case TYPE_LLVM_ARRAY:
+    return LLVMArrayType2(llvm_type(g, type->element), (uint64_t)type->shape.at[0]);
+  case TYPE_LLVM_STRUCT:
+    FOR_EACH (member, type->members)
+      PUSH(g->ctx, members, llvm_type(g, member));
+    return struct_of(g, members, type->flags & TYPE_PACKED);
+  default: return NULL;
+  }
+}
+
+LLVMTypeRef llvm_type(Generator *g, const Type *type) {
+  LLVMTypeRef known = map_get(&g->types, type);
+  if (known)
+    return known;
+  known = make_llvm_type(g, type);
+  if (!known)
+    error_at(g->ctx, g->loc, "mlirc cannot compile values of type %s", type_text(type));
+  map_put(&g->types, type, known);
+  return known;
+}
+
+static bool has_many_parts(const Type *type) {
+  return is_memref(type) || is_complex(type) || (is_vector(type) && rank_of(type) > 1);
+}
+
+// 0 for a scalar or vector.
+static unsigned member_count(LLVMTypeRef type) {
+  LLVMTypeKind kind = LLVMGetTypeKind(type);
+  return kind == LLVMStructTypeKind  ? LLVMCountStructElementTypes(type)
+         : kind == LLVMArrayTypeKind ? (unsigned)LLVMGetArrayLength2(type)
+                                     : 0;
+}
+
+static void add_leaves(Generator *g, LLVMValueRef value, Parts *parts) {
+  unsigned count = member_count(LLVMTypeOf(value));
+  if (!count)
+    PUSH(g->ctx, *parts, value);
+  for (unsigned i = 0; i < count; i++)
+    add_leaves(g, LLVMBuildExtractValue(g->b, value, i, ""), parts);
+}
+
+Parts unpack(Generator *g, const Type *type, LLVMValueRef packed) {
+  Parts parts = {0};
+  if (has_many_parts(type))
+    add_leaves(g, packed, &parts);
+  else
+    PUSH(g->ctx, parts, packed);
+  return parts;
+}
+
+static LLVMValueRef take_leaves(Generator *g, LLVMValueRef aggregate, LLVMValueRef **next) {
+  unsigned count = member_count(LLVMTypeOf(aggregate));
+  if (!count)
+    return *(*next)++;
+  LLVMValueRef blank = aggregate;
+  for (unsigned i = 0; i < count; i++) {
+    LLVMValueRef member = take_leaves(g, LLVMGetAggregateElement(blank, i), next);
+    aggregate = LLVMBuildInsertValue(g->b, aggregate, member, i, "");
+  }
+  return aggregate;
+}
+
+LLVMValueRef pack(Generator *g, const Type *type, Parts parts) {
+  return has_many_parts(type) ? take_leaves(g, LLVMGetPoison(llvm_type(g, type)), &parts.at)
+                              : parts.at[0];
+}
+
+static void set_static_fields(Generator *g, const Type *type, Parts parts) {
+  Strides layout;
+  if (!is_memref(type) || is_unranked(type))
+    return;
+  if (!find_strides(type, &layout))
+    error_at(g->ctx, g->loc, "mlirc cannot compile the layout of %s", type_text(type));
+  Ints fields = INTS(layout.offset);
+  APPEND(g->ctx, fields, type->shape);
+  APPEND(g->ctx, fields, layout.strides);
+  for (int i = 0; i < fields.count; i++)
+    if (fields.at[i] != DYNAMIC)
+      parts.at[2 + i] = int64(g, fields.at[i]);
+}
+
+Parts part_templates(Generator *g, const Type *type) {
+  Parts parts = unpack(g, type, LLVMGetPoison(llvm_type(g, type)));
+  set_static_fields(g, type, parts);
+  return parts;
+}
+
+void bind_parts(Generator *g, const Value *value, Parts parts) {
+  parts = COPY(g->ctx, parts);
+  set_static_fields(g, value->type, parts);
+  map_put(&g->values, value, arena_copy(&g->ctx->scratch, &parts, sizeof parts));
+}
+
+void bind_packed(Generator *g, const Value *value, LLVMValueRef packed) {
+  bind_parts(g, value, unpack(g, value->type, packed));
+}
+
+Parts parts_of(Generator *g, const Value *value) {
+  if (!map_get(&g->values, value) && constant_of(value))
+    bind_packed(g, value, llvm_constant(g, constant_of(value), llvm_type(g, value->type)));
+  return *(Parts *)map_get(&g->values, value);
+}
+
+Parts all_parts(Generator *g, Values values) {
+  Parts parts = {0};
+  FOR_EACH (value, values)
+    APPEND(g->ctx, parts, parts_of(g, value));
+  return parts;
+}
+
+LLVMValueRef packed_value(Generator *g, const Value *value) {
+  return pack(g, value->type, parts_of(g, value));
+}
+
+static LLVMValueRef number_constant(Generator *g, const Attr *number, LLVMTypeRef type) {
+  if (number->kind == ATTR_INTEGER && number->type->width <= 64)
+    return LLVMConstInt(type, (uint64_t)number->integer, true);
+  unsigned word_count = (unsigned)(number->bytes.size + 7) / 8;
+  uint64_t *words = NEW_ARRAY(&g->ctx->scratch, uint64_t, word_count);
+  memcpy(words, number->bytes.at, number->bytes.size);
+  LLVMTypeRef bits = LLVMIntTypeInContext(g->llvm, (unsigned)number->type->width);
+  return LLVMConstBitCast(LLVMConstIntOfArbitraryPrecision(bits, word_count, words), type);
+}
+
+// Whole arrays of plain numbers go to LLVM as bytes.
+static bool is_plain_array(Generator *g, const Attr *dense, LLVMTypeRef type) {
+  const Type *element = dense->type->element;
+  return LLVMGetTypeKind(type) == LLVMArrayTypeKind && !is_splat(dense) && element->width >= 8 &&
+         element->width <= 64 && element->width == 8 * storage_size(element) &&
+         LLVMGetElementType(type) == llvm_type(g, element);
+}
+
+// Takes the elements from `*next` on, for however `type` nests them.
+static LLVMValueRef elements_constant(Generator *g, const Attr *dense, LLVMTypeRef type,
+                                      int64_t *next) {
+  bool is_row = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+  if (!is_row && LLVMGetTypeKind(type) != LLVMArrayTypeKind)
+    return llvm_constant(g, dense_element(dense, (*next)++), type);
+  LLVMTypeRef inner = LLVMGetElementType(type);
+  unsigned count = is_row ? LLVMGetVectorSize(type) : member_count(type);
+  if (is_plain_array(g, dense, type)) {
+    size_t size = attr_element_size(dense->type->element);
+    *next += count;
+    return LLVMConstDataArray(inner, dense->bytes.at + size * (size_t)(*next - count),
+                              size * count);
+  }
+  LLVMValueRef *members = NEW_ARRAY(&g->ctx->scratch, LLVMValueRef, count);
+  for (unsigned i = 0; i < count; i++)
+    members[i] = i && is_splat(dense) ? members[0] : elements_constant(g, dense, inner, next);
+  return is_row ? LLVMConstVector(members, count) : LLVMConstArray2(inner, members, count);
+}
+
+LLVMValueRef llvm_constant(Generator *g, const Attr *attr, LLVMTypeRef type) {
+  int64_t next = 0;
+  attr = densify(attr);
+  if (is_zero_attr(attr))
+    return LLVMConstNull(type);
+  switch (attr->kind) {
+  case ATTR_INTEGER:
+  case ATTR_FLOAT: return number_constant(g, attr, type);
+  case ATTR_DENSE: return elements_constant(g, attr, type, &next);
+  case ATTR_STRING:
+    return LLVMConstStringInContext2(g->llvm, attr->bytes.at, attr->bytes.size, true);
+  case ATTR_ARRAY: {
+    Parts members = {0};
+    FOR_EACH (member, attr->elements)
+      PUSH(g->ctx, members,
+           llvm_constant(g, member, LLVMStructGetTypeAtIndex(type, (unsigned)members.count)));
+    return LLVMConstStructInContext(g->llvm, members.at, (unsigned)members.count, false);
+  }
+  default: error_at(g->ctx, g->loc, "mlirc cannot compile the constant %s", attr_text(attr));
+  }
+}

@@ -1,0 +1,15 @@
+#include "driver/lld.h"
+
+#include <lld/Common/Driver.h>
+#include <llvm/Support/raw_ostream.h>
+
+LLD_HAS_DRIVER(elf)
+
+// Stands in for the parts of LLVM that are not linked; see cmake/LLVM.cmake.
+extern "C" void absent_from_llvm() {}
+
+bool run_lld(const char *const *args, int count) {
+  return lld::lldMain({args, static_cast<size_t>(count)}, llvm::outs(), llvm::errs(),
+                      {{lld::Gnu, &lld::elf::link}})
+             .retCode == 0;
+}

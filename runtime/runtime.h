@@ -1,0 +1,37 @@
+// The runtime: what compiled programs call. The same code is linked into executables and into mlirc
+// itself, for the JIT. It needs only glibc.
+#pragma once
+
+#include <stdint.h>
+
+// Weak, so that a program may define a function of the same name.
+#define EXPORT __attribute__((visibility("default"), weak))
+
+// Flushes the output, prints "WHERE: error: MESSAGE" and exits with status 1.
+EXPORT _Noreturn void mlirc_fail(const char *where, const char *message);
+__attribute__((format(printf, 2, 3))) _Noreturn void mlirc_failf(const char *where,
+                                                                 const char *format, ...);
+
+// `size + slack` bytes from malloc. Fails rather than return NULL.
+EXPORT void *mlirc_allocate(uint64_t size, uint64_t slack, const char *where);
+
+// Calls `task(captures, i)` for each i below `count`, on the pool's threads and the caller's.
+typedef void Task(void *captures, int64_t index);
+EXPORT void mlirc_run_tasks(Task *task, void *captures, int64_t count);
+EXPORT int64_t mlirc_thread_count(void);
+
+// Sets up the process and runs the program. The compiler writes `entry`, as `mlirc_entry`.
+int mlirc_start(int (*entry)(void));
+
+// Upstream's memref descriptor: `rank` sizes follow, and then as many strides.
+typedef struct {
+  void *allocated;
+  char *aligned;
+  int64_t offset;
+  int64_t shape[];
+} MemRef;
+
+typedef struct {
+  int64_t rank;
+  MemRef *descriptor;
+} UnrankedMemRef;
