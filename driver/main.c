@@ -22,7 +22,12 @@ static Op *load_module(Context *ctx, const char *path) {
 }
 
 static LowerOptions lower_options(const Options *options, Target target) {
-  return (LowerOptions){!options->unoptimized, options->strict_fp || options->unoptimized, target};
+  return (LowerOptions){!options->unoptimized,
+                        options->strict_fp || options->unoptimized,
+                        target,
+                        options->remarks,
+                        options->time_passes,
+                        options->print_ir_after};
 }
 
 static Bytes compile(Op *module, const Options *options, OutputFormat format) {

@@ -21,7 +21,8 @@ typedef struct {
   const char *entry;
   Names link_inputs; // objects, libraries, -l and -L, in order
   Names passes;      // for opt: the flags that are not mlirc's own
-  bool unoptimized, strict_fp, print_generic;
+  const char *print_ir_after;
+  bool unoptimized, strict_fp, print_generic, remarks, time_passes;
 } Options;
 
 Options parse_options(Context *ctx, Names args);

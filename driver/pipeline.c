@@ -1,9 +1,11 @@
 #include "driver/pipeline.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "frontend/ir/verify.h"
+#include "frontend/text/printer.h"
 
 static Pass *const pipeline[] = {
     inline_calls, canonicalize,               // simplify
@@ -14,6 +16,8 @@ static Pass *const pipeline[] = {
 
 static void run_pass(Op *module, Pass *pass, const LowerOptions *options) {
   pass(module, options);
+  if (options->print_ir_after)
+    fputs(print_module(module, false).at, stderr);
   if (getenv("MLIRC_VERIFY_EACH"))
     verify(module);
   arena_clear(&module->ctx->scratch);

@@ -15,6 +15,9 @@ typedef struct {
   bool optimize;  // false for the plain reference path: no tiling, vectors or threads
   bool strict_fp; // no reordered sums and no fused multiply-add
   Target target;
+  bool remarks; // tell where copies were needed, and how each op was scheduled
+  bool time_passes;
+  const char *print_ir_after; // the name of a stage, or NULL
 } LowerOptions;
 
 typedef void Pass(Op *module, const LowerOptions *options);

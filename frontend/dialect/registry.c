@@ -2,6 +2,7 @@
 #include "frontend/ir/schema.h"
 
 #define EACH_DIALECT(X)                                                                            \
+  X(affine)                                                                                        \
   X(arith)                                                                                         \
   X(bufferization)                                                                                 \
   X(builtin)                                                                                       \
@@ -13,6 +14,7 @@
   X(llvm)                                                                                          \
   X(math)                                                                                          \
   X(memref)                                                                                        \
+  X(omp)                                                                                           \
   X(scf)                                                                                           \
   X(sparse_tensor)                                                                                 \
   X(spirv)                                                                                         \

@@ -1,13 +1,14 @@
 #include "lower/legalize/expansions.h"
 #include "lower/passes.h"
 
-static Expansion *expansion_for(const Op *op) {
-  static Expansion *const *const tables[] = {complex_expansions, math_expansions, memref_expansions,
-                                             vector_expansions};
-  for (int i = 0; i < COUNT_OF(tables); i++)
+static void expand(Op *op) {
+  static Expansion *const *const tables[] = {
+      vector_math_expansions, arith_expansions,  complex_expansions, control_expansions,
+      math_expansions,        memref_expansions, vector_expansions};
+  Builder b = builder_before(op);
+  for (int i = 0; i < COUNT_OF(tables) && !op->erased; i++)
     if (tables[i][meaning_of(op)])
-      return tables[i][meaning_of(op)];
-  return NULL;
+      tables[i][meaning_of(op)](&b, op);
 }
 
 static void legalize_regions(const Op *root);
@@ -15,11 +16,7 @@ static void legalize_regions(const Op *root);
 static void legalize_block(Block *block) {
   for (Op *op = block->first; op;) {
     Op *previous = op->prev;
-    Expansion *expand = expansion_for(op);
-    if (expand) {
-      Builder b = builder_before(op);
-      expand(&b, op);
-    }
+    expand(op);
     if (op->erased) {
       op = previous ? previous->next : block->first;
     } else {
