@@ -1,79 +1,63 @@
 #include "driver/pipeline.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "frontend/ir/verify.h"
 #include "frontend/text/printer.h"
 
-static Pass *const pipeline[] = {
-    inline_calls, canonicalize,               // simplify
-    generalize,   check_sizes,  canonicalize, // one structured op
-    bufferize,                                // sparse and dense
-    schedule,     legalize,     canonicalize, eliminate_common_subexpressions,
+enum { MOST_PASSES = 8 };
+
+typedef struct {
+  const char *name;
+  Pass *passes[MOST_PASSES];
+} Stage;
+
+static const Stage pipeline[] = {
+    {"parse", {0}},
+    {"simplify", {inline_calls, canonicalize}},
+    {"generalize", {generalize, check_sizes, canonicalize}},
+    {"bufferize", {bufferize}},
+    {"schedule", {schedule}},
+    {"legalize", {legalize, canonicalize, eliminate_common_subexpressions}},
 };
 
-static void run_pass(Op *module, Pass *pass, const LowerOptions *options) {
+static const Stage *find_stage(Context *ctx, const char *name) {
+  Text known = scratch_text(ctx);
+  for (int i = 0; i < COUNT_OF(pipeline); i++) {
+    if (same_text(pipeline[i].name, name))
+      return &pipeline[i];
+    text_format(&known, "%s%s", i ? ", " : "", pipeline[i].name);
+  }
+  error_at(ctx, NO_LOC, "there is no stage '%s'; the stages are %s", name, text_string(&known));
+}
+
+static double milliseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
+}
+
+void run_pass(Op *module, Pass *pass, const LowerOptions *options) {
   pass(module, options);
-  if (options->print_ir_after)
-    fputs(print_module(module, false).at, stderr);
   if (getenv("MLIRC_VERIFY_EACH"))
     verify(module);
   arena_clear(&module->ctx->scratch);
 }
 
+void run_stage(Op *module, const char *name, const LowerOptions *options) {
+  const Stage *stage = find_stage(module->ctx, name);
+  double start = milliseconds();
+  for (int i = 0; i < MOST_PASSES && stage->passes[i]; i++)
+    run_pass(module, stage->passes[i], options);
+  if (options->time_passes && stage->passes[0])
+    fprintf(stderr, "%10.3f ms  %s\n", milliseconds() - start, name);
+  if (options->print_ir_after && find_stage(module->ctx, options->print_ir_after) == stage)
+    fputs(print_module(module, false).at, stderr);
+}
+
 void lower_module(Op *module, const LowerOptions *options) {
   for (int i = 0; i < COUNT_OF(pipeline); i++)
-    run_pass(module, pipeline[i], options);
-}
-
-enum { MOST_STEPS = 4 };
-
-// The first row that matches applies. One with no steps leaves its work to codegen.
-typedef struct {
-  const char *pattern;
-  Pass *steps[MOST_STEPS];
-} NamedPass;
-
-#define BUFFERIZER {generalize, check_sizes, bufferize}
-
-static const NamedPass named_passes[] = {
-    {"canonicalize", {canonicalize}},     {"cse", {eliminate_common_subexpressions}},
-    {"inline", {inline_calls}},           {"linalg-generalize-named-ops", {generalize}},
-    {"sparsification", BUFFERIZER},       {"sparsification-and-bufferization", BUFFERIZER},
-    {"one-shot-bufferize", BUFFERIZER},   {"arith-bufferize", BUFFERIZER},
-    {"finalizing-bufferize", BUFFERIZER}, {"func-bufferize", BUFFERIZER},
-    {"linalg-bufferize", BUFFERIZER},     {"scf-bufferize", BUFFERIZER},
-    {"tensor-bufferize", BUFFERIZER},     {"convert-*-to-llvm", {0}},
-    {"finalize-memref-to-llvm", {0}},     {"reconcile-unrealized-casts", {0}},
-};
-
-// A flag's `=options` are upstream's to tune, and mean nothing here.
-static const NamedPass *find_pass(Context *ctx, const char *flag) {
-  const char *name = format(ctx, "%.*s", (int)strcspn(flag, "="), flag);
-  Names known = {0};
-  for (int i = 0; i < COUNT_OF(named_passes); i++) {
-    if (!fnmatch(named_passes[i].pattern, name, 0))
-      return &named_passes[i];
-    PUSH(ctx, known, named_passes[i].pattern);
-  }
-  error_at(ctx, NO_LOC, "unknown pass or option '--%s'%s", name, suggestion(ctx, name, known));
-}
-
-void run_named_passes(Op *module, Names flags, const LowerOptions *options) {
-  Context *ctx = module->ctx;
-  Text deferred = scratch_text(ctx);
-  FOR_EACH (flag, flags)
-    if (!find_pass(ctx, flag)->steps[0])
-      text_format(&deferred, " --%s", flag);
-  if (deferred.size)
-    report(ctx, SEVERITY_NOTE, NO_LOC,
-           "mlirc goes straight to LLVM IR, so these are left to codegen:%s",
-           text_string(&deferred));
-  FOR_EACH (flag, flags) {
-    const NamedPass *named = find_pass(ctx, flag);
-    for (int i = 0; i < MOST_STEPS && named->steps[i]; i++)
-      run_pass(module, named->steps[i], options);
-  }
+    run_stage(module, pipeline[i].name, options);
 }
