@@ -23,6 +23,24 @@ static LLVMValueRef intrinsic(Generator *g, const Op *op, Parts args, LLVMTypeRe
   return call_intrinsic(g, recipes[meaning_of(op)].name, OVERLOADS(result), args);
 }
 
+// The flag says whether zero, or for `abs` the minimum, gives poison.
+static LLVMValueRef total_intrinsic(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  LLVMValueRef never = LLVMConstNull(LLVMInt1TypeInContext(g->llvm));
+  return intrinsic(g, op, PARTS(args.at[0], never), result);
+}
+
+static LLVMValueRef class_test(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  enum { NANS = 0x3, INFINITIES = 0x204, NORMALS = 0x108, FINITE = 0x1f8 };
+  (void)result;
+  OpCode code = meaning_of(op);
+  unsigned classes = code == OP_MATH_ISNAN      ? NANS
+                     : code == OP_MATH_ISINF    ? INFINITIES
+                     : code == OP_MATH_ISNORMAL ? NORMALS
+                                                : FINITE;
+  return call_intrinsic(g, "llvm.is.fpclass", OVERLOADS(LLVMTypeOf(args.at[0])),
+                        PARTS(args.at[0], LLVMConstInt(g->i32, classes, false)));
+}
+
 // libm has no functions for the narrow types, so they are computed in float.
 static LLVMValueRef libm_scalar(Generator *g, const Op *op, Parts args) {
   const Type *type = element_of(result_type(op));
@@ -60,7 +78,6 @@ static LLVMValueRef index_cast(Generator *g, const Op *op, Parts args, LLVMTypeR
   return LLVMBuildIntCast2(g->b, args.at[0], result, meaning_of(op) == OP_ARITH_INDEX_CAST, "");
 }
 
-// Upstream numbers the float predicates as LLVM does, except that it puts `uno` after the others.
 static LLVMValueRef comparison(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
   static const LLVMIntPredicate predicates[] = {[CMP_EQ] = LLVMIntEQ,   [CMP_NE] = LLVMIntNE,
                                                 [CMP_SLT] = LLVMIntSLT, [CMP_SLE] = LLVMIntSLE,
@@ -71,10 +88,7 @@ static LLVMValueRef comparison(Generator *g, const Op *op, Parts args, LLVMTypeR
   int64_t predicate = op_int(op, "predicate");
   if (meaning_of(op) == OP_ARITH_CMPI)
     return LLVMBuildICmp(g->b, predicates[predicate], args.at[0], args.at[1], "");
-  LLVMRealPredicate real = predicate == FCMP_UNO ? LLVMRealUNO
-                           : predicate >= FCMP_UEQ && predicate < FCMP_UNO
-                               ? (LLVMRealPredicate)(predicate - FCMP_UEQ + LLVMRealUEQ)
-                               : (LLVMRealPredicate)predicate;
+  LLVMRealPredicate real = (LLVMRealPredicate)accepted_outcomes((FloatPredicate)predicate);
   return LLVMBuildFCmp(g->b, real, args.at[0], args.at[1], "");
 }
 
@@ -133,15 +147,46 @@ static const Recipe recipes[OP_COUNT] = {
     [OP_ARITH_INDEX_CASTUI] = SPECIAL(index_cast),
 
     [OP_MATH_ABSF] = INTRINSIC("fabs"),
+    [OP_MATH_ABSI] = {total_intrinsic, .name = "llvm.abs"},
+    [OP_MATH_ACOS] = INTRINSIC("acos"),
+    [OP_MATH_ACOSH] = LIBM("acosh"),
+    [OP_MATH_ASIN] = INTRINSIC("asin"),
+    [OP_MATH_ASINH] = LIBM("asinh"),
+    [OP_MATH_ATAN] = INTRINSIC("atan"),
+    [OP_MATH_ATAN2] = INTRINSIC("atan2"),
+    [OP_MATH_ATANH] = LIBM("atanh"),
+    [OP_MATH_CBRT] = LIBM("cbrt"),
+    [OP_MATH_CEIL] = INTRINSIC("ceil"),
+    [OP_MATH_COPYSIGN] = INTRINSIC("copysign"),
     [OP_MATH_COS] = INTRINSIC("cos"),
+    [OP_MATH_COSH] = INTRINSIC("cosh"),
+    [OP_MATH_CTLZ] = {total_intrinsic, .name = "llvm.ctlz"},
+    [OP_MATH_CTPOP] = INTRINSIC("ctpop"),
+    [OP_MATH_CTTZ] = {total_intrinsic, .name = "llvm.cttz"},
     [OP_MATH_ERF] = LIBM("erf"),
+    [OP_MATH_ERFC] = LIBM("erfc"),
     [OP_MATH_EXP] = INTRINSIC("exp"),
+    [OP_MATH_EXP2] = INTRINSIC("exp2"),
+    [OP_MATH_EXPM1] = LIBM("expm1"),
+    [OP_MATH_FLOOR] = INTRINSIC("floor"),
     [OP_MATH_FMA] = INTRINSIC("fma"),
+    [OP_MATH_ISFINITE] = SPECIAL(class_test),
+    [OP_MATH_ISINF] = SPECIAL(class_test),
+    [OP_MATH_ISNAN] = SPECIAL(class_test),
+    [OP_MATH_ISNORMAL] = SPECIAL(class_test),
     [OP_MATH_LOG] = INTRINSIC("log"),
+    [OP_MATH_LOG10] = INTRINSIC("log10"),
+    [OP_MATH_LOG1P] = LIBM("log1p"),
+    [OP_MATH_LOG2] = INTRINSIC("log2"),
     [OP_MATH_POWF] = INTRINSIC("pow"),
+    [OP_MATH_ROUND] = INTRINSIC("round"),
+    [OP_MATH_ROUNDEVEN] = INTRINSIC("roundeven"),
     [OP_MATH_SIN] = INTRINSIC("sin"),
+    [OP_MATH_SINH] = INTRINSIC("sinh"),
     [OP_MATH_SQRT] = INTRINSIC("sqrt"),
+    [OP_MATH_TAN] = INTRINSIC("tan"),
     [OP_MATH_TANH] = INTRINSIC("tanh"),
+    [OP_MATH_TRUNC] = INTRINSIC("trunc"),
 
     [OP_LLVM_PTRTOINT] = INSTRUCTION(PtrToInt),
     [OP_LLVM_INTTOPTR] = INSTRUCTION(IntToPtr),

@@ -5,12 +5,21 @@
 
 static void verify_constant(const Op *op) {
   const Type *element = element_of(result_type(op));
-  REQUIRE(op, op_attr(op, "value")->kind != ATTR_STRING && !is_memref(result_type(op)),
-          "expects a number, or a vector or tensor of numbers");
+  const Attr *value = op_attr(op, "value");
+  REQUIRE(op, value->kind != ATTR_STRING, "expects a number, or a vector or tensor of numbers");
+  REQUIRE(op, !result_type(op)->scalable || is_splat(value),
+          "expects one value for all lanes of a scalable vector");
   REQUIRE(op, !is_integer(result_type(op)) || is_signless(element), "expects a signless integer");
 }
 
+static void verify_cast(const Op *op) {
+  const Type *from = operand_type(op, 0), *to = result_type(op);
+  REQUIRE(op, is_memref(from) ? is_memref(to) : with_element(from, element_of(to)) == to,
+          "expects %s and %s to differ only in their elements", type_text(from), type_text(to));
+}
+
 static int width_change(const Op *op) {
+  verify_cast(op);
   return element_of(result_type(op))->width - element_of(operand_type(op, 0))->width;
 }
 
@@ -27,8 +36,15 @@ static void verify_bitcast(const Op *op) {
 }
 
 static void verify_index_cast(const Op *op) {
+  verify_cast(op);
   REQUIRE(op, is_index(element_of(result_type(op))) != is_index(element_of(operand_type(op, 0))),
           "expects index on one side and an integer on the other");
+}
+
+static void verify_select(const Op *op) {
+  const Type *condition = operand_type(op, 0);
+  REQUIRE(op, is_bool(condition) || condition == with_element(result_type(op), bool_type(op->ctx)),
+          "expects the condition to be i1, or to have the shape of %s", type_text(result_type(op)));
 }
 
 // [condition-type ','] result-type
@@ -55,16 +71,12 @@ static const Directive directives[] = {
 static const EnumInfo enums[] = {
     {"fastmath", "arith.fastmath", .is_flags = true, .separator = ",", .cases = FASTMATH_CASES},
     {"overflow", "arith.overflow", .is_flags = true, .cases = OVERFLOW_CASES},
-    {"int_predicate", .width = 64,
-     .cases = ENUM_CASES({"eq", CMP_EQ}, {"ne", CMP_NE}, {"slt", CMP_SLT}, {"sle", CMP_SLE},
-                         {"sgt", CMP_SGT}, {"sge", CMP_SGE}, {"ult", CMP_ULT}, {"ule", CMP_ULE},
-                         {"ugt", CMP_UGT}, {"uge", CMP_UGE})},
-    {"float_predicate", .width = 64,
-     .cases =
-         ENUM_CASES({"false", FCMP_FALSE}, {"oeq", FCMP_OEQ}, {"ogt", FCMP_OGT}, {"oge", FCMP_OGE},
-                    {"olt", FCMP_OLT}, {"ole", FCMP_OLE}, {"one", FCMP_ONE}, {"ord", FCMP_ORD},
-                    {"ueq", FCMP_UEQ}, {"ugt", FCMP_UGT}, {"uge", FCMP_UGE}, {"ult", FCMP_ULT},
-                    {"ule", FCMP_ULE}, {"une", FCMP_UNE}, {"uno", FCMP_UNO}, {"true", FCMP_TRUE})},
+    {"rounding", .width = 32,
+     .cases = ENUM_CASES({"to_nearest_even", ROUND_NEAREST_EVEN}, {"downward", ROUND_DOWN},
+                         {"upward", ROUND_UP}, {"toward_zero", ROUND_TO_ZERO},
+                         {"to_nearest_away", ROUND_NEAREST_AWAY})},
+    {"int_predicate", .width = 64, .cases = INT_PREDICATE_CASES},
+    {"float_predicate", .width = 64, .cases = FLOAT_PREDICATE_CASES("false", "true")},
     {0},
 };
 

@@ -33,6 +33,14 @@ typedef enum {
   FCMP_TRUE,
 } FloatPredicate;
 
+enum { OUTCOME_EQUAL = 1, OUTCOME_GREATER = 2, OUTCOME_LESS = 4, OUTCOME_UNORDERED = 8 };
+
+// The outcomes for which a predicate holds. This is also LLVM's number for it.
+static inline int accepted_outcomes(FloatPredicate predicate) {
+  return predicate == FCMP_UNO ? OUTCOME_UNORDERED
+                               : (int)predicate + (predicate >= FCMP_UEQ && predicate < FCMP_UNO);
+}
+
 typedef enum {
   FAST_REASSOC = 1 << 0,
   FAST_NNAN = 1 << 1,
@@ -46,6 +54,23 @@ typedef enum {
 
 typedef enum { OVERFLOW_NSW = 1 << 0, OVERFLOW_NUW = 1 << 1 } OverflowFlags;
 
+typedef enum {
+  ROUND_NEAREST_EVEN,
+  ROUND_DOWN,
+  ROUND_UP,
+  ROUND_TO_ZERO,
+  ROUND_NEAREST_AWAY,
+} RoundingMode;
+
+#define INT_PREDICATE_CASES                                                                        \
+  ENUM_CASES({"eq", CMP_EQ}, {"ne", CMP_NE}, {"slt", CMP_SLT}, {"sle", CMP_SLE}, {"sgt", CMP_SGT}, \
+             {"sge", CMP_SGE}, {"ult", CMP_ULT}, {"ule", CMP_ULE}, {"ugt", CMP_UGT},               \
+             {"uge", CMP_UGE})
+#define FLOAT_PREDICATE_CASES(never, always)                                                       \
+  ENUM_CASES({never, FCMP_FALSE}, {"oeq", FCMP_OEQ}, {"ogt", FCMP_OGT}, {"oge", FCMP_OGE},         \
+             {"olt", FCMP_OLT}, {"ole", FCMP_OLE}, {"one", FCMP_ONE}, {"ord", FCMP_ORD},           \
+             {"ueq", FCMP_UEQ}, {"ugt", FCMP_UGT}, {"uge", FCMP_UGE}, {"ult", FCMP_ULT},           \
+             {"ule", FCMP_ULE}, {"une", FCMP_UNE}, {"uno", FCMP_UNO}, {always, FCMP_TRUE})
 #define FASTMATH_CASES                                                                             \
   ENUM_CASES({"none", 0}, {"fast", FAST_ALL}, {"reassoc", FAST_REASSOC}, {"nnan", FAST_NNAN},      \
              {"ninf", FAST_NINF}, {"nsz", FAST_NSZ}, {"arcp", FAST_ARCP},                          \

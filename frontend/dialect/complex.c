@@ -10,6 +10,43 @@ static void verify_constant(const Op *op) {
             "expects both parts to be %s", type_text(result_type(op)->element));
 }
 
+static void verify_float_parts(const Op *op) {
+  const Type *type = op->code == OP_COMPLEX_CREATE ? result_type(op) : operand_type(op, 0);
+  REQUIRE(op, is_float(type->element), "expects float parts, but finds %s", type_text(type));
+}
+
+static void verify_bitcast(const Op *op) {
+  const Type *from = operand_type(op, 0), *to = result_type(op);
+  const Type *pair = is_complex(from) ? from : to, *whole = is_complex(from) ? to : from;
+  if (from == to)
+    return;
+  REQUIRE(op, is_complex(pair) && (is_integer(whole) || is_float(whole)),
+          "expects a complex number on one side, and an integer or float on the other");
+  REQUIRE(op, whole->width == 2 * pair->element->width, "expects %s and %s to have one width",
+          type_text(from), type_text(to));
+}
+
+static Value *fold_create(const Op *op) {
+  const Attr *real = constant_of(op->operands.at[0]), *imaginary = constant_of(op->operands.at[1]);
+  if (real && imaginary)
+    return constant(array_attr(op->ctx, ATTRS(real, imaginary)));
+  const Op *re = defined_by(op->operands.at[0], OP_COMPLEX_RE);
+  const Op *im = defined_by(op->operands.at[1], OP_COMPLEX_IM);
+  return re && im && re->operands.at[0] == im->operands.at[0] ? re->operands.at[0] : NULL;
+}
+
+static Value *fold_part(const Op *op) {
+  int part = op->code == OP_COMPLEX_IM;
+  const Op *create = defined_by(op->operands.at[0], OP_COMPLEX_CREATE);
+  const Attr *pair = constant_of(op->operands.at[0]);
+  return create ? create->operands.at[part] : pair ? constant(pair->elements.at[part]) : NULL;
+}
+
+static Value *fold_involution(const Op *op) {
+  const Op *inner = defined_by(op->operands.at[0], op->code);
+  return inner ? inner->operands.at[0] : NULL;
+}
+
 static const OpInfo ops[] = {
 #include "frontend/dialect/complex.def"
 };

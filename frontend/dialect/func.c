@@ -30,8 +30,37 @@ static void verify_call(const Op *op) {
   verify_call_types(op, op->operands, signature_of(require_symbol(op, "callee", OP_FUNC_FUNC)));
 }
 
+static void verify_call_indirect(const Op *op) {
+  verify_call_types(op, DROP(op->operands, 1), operand_type(op, 0));
+}
+
+static void verify_constant(const Op *op) {
+  require_types(op, "its result", types_of(op->results),
+                TYPES(signature_of(require_symbol(op, "value", OP_FUNC_FUNC))));
+}
+
+static void parse_callee_type(Parser *p, OpParse *op, Names args) {
+  (void)args;
+  const Type *type = parse_type(p);
+  if (type->kind != TYPE_FUNCTION)
+    error_at(p->ctx, op->loc, "expected a function type, but found %s", type_text(type));
+  give_types(p, op, "callee", TYPES(type));
+  give_types(p, op, "args", type->inputs);
+  give_types(p, op, "results", type->results);
+}
+
+static void print_callee_type(Printer *p, const Op *op, Names args) {
+  (void)args;
+  PRINT(p, operand_type(op, 0));
+}
+
+static const Directive directives[] = {
+    {"callee_type", parse_callee_type, print_callee_type, NULL},
+    {0},
+};
+
 static const OpInfo ops[] = {
 #include "frontend/dialect/func.def"
 };
 
-DIALECT(func, );
+DIALECT(func, .directives = directives);

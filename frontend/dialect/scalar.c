@@ -1,9 +1,14 @@
 #include "frontend/dialect/scalar.h"
 
 Value *number_of(const Type *type, int64_t value) {
+  if (is_complex(type))
+    return constant(array_attr(
+        type->ctx, ATTRS(constant_of(number_of(type->element, value)), zero_attr(type->element))));
   return constant(is_float(element_of(type)) ? float_attr(type, (double)value)
                                              : integer_attr(type, value));
 }
+
+Value *float_of(const Type *type, double value) { return constant(float_attr(type, value)); }
 
 Value *unary(Builder *b, OpCode code, Value *x) { return BUILD_VALUE(b, code, VALUES(x)); }
 
@@ -30,6 +35,10 @@ Value *sub(Builder *b, Value *x, Value *y) {
 
 Value *mul(Builder *b, Value *x, Value *y) {
   return binary(b, op_for(x, OP_ARITH_ANDI, OP_ARITH_MULI, OP_ARITH_MULF, OP_COMPLEX_MUL), x, y);
+}
+
+Value *divide(Builder *b, Value *x, Value *y) {
+  return binary(b, is_complex(x->type) ? OP_COMPLEX_DIV : OP_ARITH_DIVF, x, y);
 }
 
 Value *compare(Builder *b, IntPredicate predicate, Value *x, Value *y) {

@@ -7,8 +7,10 @@
 static inline Value *idx(const Builder *b, int64_t value) { return index_constant(b->ctx, value); }
 static inline Value *zero_of(const Type *type) { return constant(zero_attr(type)); }
 
-// An integer or float, or a vector of them.
+// An integer, float or complex number, or a vector of them.
 Value *number_of(const Type *type, int64_t value);
+
+Value *float_of(const Type *type, double value);
 
 Value *unary(Builder *b, OpCode code, Value *x);
 Value *binary(Builder *b, OpCode code, Value *x, Value *y);
@@ -18,6 +20,10 @@ Value *cast(Builder *b, OpCode code, Value *x, const Type *type);
 Value *add(Builder *b, Value *x, Value *y);
 Value *sub(Builder *b, Value *x, Value *y);
 Value *mul(Builder *b, Value *x, Value *y);
+
+// For floats and complex numbers.
+Value *divide(Builder *b, Value *x, Value *y);
+
 Value *compare(Builder *b, IntPredicate predicate, Value *x, Value *y);
 Value *compare_floats(Builder *b, FloatPredicate predicate, Value *x, Value *y);
 Value *choose(Builder *b, Value *condition, Value *if_true, Value *if_false);

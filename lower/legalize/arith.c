@@ -1,4 +1,130 @@
 // The arith and index ops that LLVM has no instruction for.
+#include "frontend/ir/verify.h"
 #include "lower/legalize/expansions.h"
 
-Expansion *const arith_expansions[OP_COUNT] = {0};
+// Adjusts the truncated quotient, since adding to the dividend first could overflow.
+static void expand_rounded_division(Builder *b, Op *op) {
+  Value *x = op->operands.at[0], *y = op->operands.at[1];
+  bool is_signed = meaning_of(op) != OP_ARITH_CEILDIVUI, up = meaning_of(op) != OP_ARITH_FLOORDIVSI;
+  Value *quotient = binary(b, is_signed ? OP_ARITH_DIVSI : OP_ARITH_DIVUI, x, y);
+  Value *adjust = is_nonzero(b, binary(b, is_signed ? OP_ARITH_REMSI : OP_ARITH_REMUI, x, y));
+  if (is_signed) {
+    Value *signs = binary(b, OP_ARITH_XORI, x, y);
+    adjust = binary(b, OP_ARITH_ANDI, adjust,
+                    compare(b, up ? CMP_SGE : CMP_SLT, signs, zero_of(x->type)));
+  }
+  Value *step = convert(b, adjust, element_of(x->type), AS_UNSIGNED);
+  op_replace(op, VALUES(binary(b, up ? OP_ARITH_ADDI : OP_ARITH_SUBI, quotient, step)));
+}
+
+static void expand_carrying_add(Builder *b, Op *op) {
+  Value *sum = binary(b, OP_ARITH_ADDI, op->operands.at[0], op->operands.at[1]);
+  op_replace(op, VALUES(sum, compare(b, CMP_ULT, sum, op->operands.at[0])));
+}
+
+static void expand_wide_product(Builder *b, Op *op) {
+  Signedness signedness = op->code == OP_ARITH_MULSI_EXTENDED ? AS_SIGNED : AS_UNSIGNED;
+  const Type *element = element_of(result_type(op));
+  const Type *wide = integer_type(b->ctx, 2 * element->width);
+  Value *x = convert(b, op->operands.at[0], wide, signedness);
+  Value *product = mul(b, x, convert(b, op->operands.at[1], wide, signedness));
+  Value *low = convert(b, product, element, signedness);
+  Value *high = binary(b, OP_ARITH_SHRUI, product, number_of(x->type, element->width));
+  op_replace(op, VALUES(low, convert(b, high, element, signedness)));
+}
+
+static Value *float_as(Builder *b, Value *x, const Type *element) {
+  return convert(b, x, element, AS_SIGNED);
+}
+
+// The float whose bits are `steps` further from zero.
+static Value *neighbour(Builder *b, Value *x, int64_t steps) {
+  const Type *bits = with_element(x->type, integer_type(b->ctx, element_of(x->type)->width));
+  Value *moved = add(b, cast(b, OP_ARITH_BITCAST, x, bits), number_of(bits, steps));
+  return cast(b, OP_ARITH_BITCAST, moved, x->type);
+}
+
+static Value *magnitude_as(Builder *b, Value *x, const Value *wide) {
+  return unary(b, OP_MATH_ABSF, float_as(b, x, element_of(wide->type)));
+}
+
+// Whether an inexact `x` rounds away from zero. `below` and `above` are the candidates.
+static Value *rounds_away(Builder *b, RoundingMode mode, Value *x, Value *below, Value *above) {
+  if (mode != ROUND_NEAREST_AWAY)
+    return compare_floats(b,
+                          mode == ROUND_UP     ? FCMP_OGT
+                          : mode == ROUND_DOWN ? FCMP_OLT
+                                               : FCMP_FALSE,
+                          x, zero_of(x->type));
+  Value *size = unary(b, OP_MATH_ABSF, x);
+  Value *past = sub(b, size, magnitude_as(b, below, x));
+  return compare_floats(b, FCMP_OGE, past, sub(b, magnitude_as(b, above, x), size));
+}
+
+// Rounds to nearest, and then steps to the other neighbour where the mode wants that one.
+static void expand_truncf(Builder *b, Op *op) {
+  RoundingMode mode = (RoundingMode)op_int(op, "roundingmode");
+  const Type *element = element_of(result_type(op));
+  if (mode == ROUND_NEAREST_EVEN)
+    return;
+  REQUIRE(op, !element->format->stores_leading_bit, "can round to f80 only to nearest even");
+  Value *x = op->operands.at[0], *nearest = float_as(b, x, element);
+  Value *size = unary(b, OP_MATH_ABSF, x), *nearest_size = magnitude_as(b, nearest, x);
+  Value *too_far = compare_floats(b, FCMP_OGT, nearest_size, size);
+  Value *below = choose(b, too_far, neighbour(b, nearest, -1), nearest);
+  Value *too_near = compare_floats(b, FCMP_OLT, nearest_size, size);
+  Value *above = choose(b, too_near, neighbour(b, nearest, 1), nearest);
+  Value *away = rounds_away(b, mode, x, below, above);
+  op_replace(op, VALUES(choose(b, away, above, mode == ROUND_NEAREST_AWAY ? nearest : below)));
+}
+
+// A scale counts only with its exponent.
+static Value *scale_as(Builder *b, Value *scale, const Type *element) {
+  const FloatFormat *format = float_formats;
+  while (!format->exponent_only)
+    format++;
+  if (element_of(scale->type)->width > format->width) {
+    const Type *exponent = float_type(b->ctx, (FloatKind)(format - float_formats));
+    scale = BUILD_VALUE(b, OP_ARITH_TRUNCF, VALUES(scale),
+                        .types = TYPES(with_element(scale->type, exponent)),
+                        .attrs = NAMED({"roundingmode", i32_attr(b->ctx, ROUND_TO_ZERO)}));
+  }
+  return float_as(b, scale, element);
+}
+
+static void expand_scaling_extf(Builder *b, Op *op) {
+  const Type *element = element_of(result_type(op));
+  Value *x = float_as(b, op->operands.at[0], element);
+  op_replace(op, VALUES(mul(b, x, scale_as(b, op->operands.at[1], element))));
+}
+
+static void expand_scaling_truncf(Builder *b, Op *op) {
+  Value *x = op->operands.at[0];
+  Value *scaled = divide(b, x, scale_as(b, op->operands.at[1], element_of(x->type)));
+  op_replace(op, VALUES(BUILD_VALUE(b, OP_ARITH_TRUNCF, VALUES(scaled),
+                                    .types = types_of(op->results), .attrs = op->attrs)));
+}
+
+static void expand_index_cmp(Builder *b, Op *op) {
+  IntPredicate predicate = (IntPredicate)op_int(op, "pred");
+  op_replace(op, VALUES(compare(b, predicate, op->operands.at[0], op->operands.at[1])));
+}
+
+static void expand_by_folding(Builder *b, Op *op) {
+  (void)b;
+  op_replace(op, VALUES(info_of(op)->fold(op)));
+}
+
+Expansion *const arith_expansions[OP_COUNT] = {
+    [OP_ARITH_ADDUI_EXTENDED] = expand_carrying_add,
+    [OP_ARITH_CEILDIVSI] = expand_rounded_division,
+    [OP_ARITH_CEILDIVUI] = expand_rounded_division,
+    [OP_ARITH_FLOORDIVSI] = expand_rounded_division,
+    [OP_ARITH_MULSI_EXTENDED] = expand_wide_product,
+    [OP_ARITH_MULUI_EXTENDED] = expand_wide_product,
+    [OP_ARITH_SCALING_EXTF] = expand_scaling_extf,
+    [OP_ARITH_SCALING_TRUNCF] = expand_scaling_truncf,
+    [OP_ARITH_TRUNCF] = expand_truncf,
+    [OP_INDEX_CMP] = expand_index_cmp,
+    [OP_INDEX_SIZEOF] = expand_by_folding,
+};
