@@ -14,11 +14,13 @@
   X(llvm)                                                                                          \
   X(math)                                                                                          \
   X(memref)                                                                                        \
+  X(ml_program)                                                                                    \
   X(omp)                                                                                           \
   X(scf)                                                                                           \
   X(sparse_tensor)                                                                                 \
   X(spirv)                                                                                         \
   X(tensor)                                                                                        \
+  X(ub)                                                                                            \
   X(vector)
 
 #define DECLARE(name) extern const Dialect name##_dialect;

@@ -79,6 +79,10 @@ const Attr *enum_attr(Context *ctx, const EnumInfo *enumeration, int64_t value) 
   return make_attr(ctx, (Attr){.kind = ATTR_ENUM, .enumeration = enumeration, .integer = value});
 }
 
+const Attr *opaque_attr(Context *ctx, const char *text, const Type *type) {
+  return make_attr(ctx, (Attr){.kind = ATTR_OPAQUE, .type = type, .bytes = {text, strlen(text)}});
+}
+
 const Attr *int_list_attr(Context *ctx, Ints values) {
   Attrs elements = {0};
   FOR_EACH (value, values)
@@ -86,8 +90,18 @@ const Attr *int_list_attr(Context *ctx, Ints values) {
   return array_attr(ctx, elements);
 }
 
+static void require_spreadable(const Attr *attr, size_t element_size) {
+  if ((uint64_t)element_count(attr->type) > MAX_SPREAD_BYTES / element_size)
+    error_at(
+        attr->ctx, NO_LOC,
+        "a constant with %lld elements needs over %d MiB when written out, which is mlirc's limit",
+        (long long)element_count(attr->type), MAX_SPREAD_BYTES >> 20);
+}
+
 Ints attr_ints(const Attr *attr) {
   Ints values = attr->ints;
+  if (is_splat(attr))
+    require_spreadable(attr, 4 * sizeof *values.at); // a list takes room to grow
   FOR_EACH (element, attr->elements)
     PUSH(attr->ctx, values, element->integer);
   for (int64_t i = 0; attr->kind == ATTR_DENSE && i < element_count(attr->type); i++)
@@ -189,6 +203,9 @@ const Attr *densify(const Attr *attr) {
   const Attr *coordinates = attr->elements.at[0], *values = attr->elements.at[1];
   size_t size = attr_element_size(attr->type->element);
   int rank = rank_of(attr->type);
+  if (!element_count(values->type))
+    return zero_attr(attr->type);
+  require_spreadable(attr, size);
   Text bytes = scratch_text(attr->ctx);
   text_extend(&bytes, size * (size_t)element_count(attr->type));
   for (int64_t entry = 0; entry < element_count(values->type); entry++) {

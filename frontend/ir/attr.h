@@ -53,7 +53,7 @@ typedef enum {
   ATTR_STRIDED,     // ints are the strides, integer is the offset
   ATTR_ENUM,        // enumeration, integer
   ATTR_ENCODING,    // sparse
-  ATTR_OPAQUE,      // bytes is the text of an attribute that mlirc only passes on
+  ATTR_OPAQUE,      // bytes is the text of an attribute that mlirc only passes on; maybe a type
 } AttrKind;
 
 BEGIN_UNPADDED
@@ -89,6 +89,9 @@ const Attr *dict_attr(Context *ctx, NamedAttrs entries);
 const Attr *i32_array_attr(Context *ctx, Ints values);
 const Attr *i64_array_attr(Context *ctx, Ints values);
 const Attr *enum_attr(Context *ctx, const EnumInfo *enumeration, int64_t value);
+
+// `type` may be NULL.
+const Attr *opaque_attr(Context *ctx, const char *text, const Type *type);
 
 // `[1, 2]`: an array of i64 attributes, and back.
 const Attr *int_list_attr(Context *ctx, Ints values);

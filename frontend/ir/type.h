@@ -90,6 +90,10 @@ static inline bool is_bool(const Type *type) { return is_integer(type) && type->
 static inline bool is_signless(const Type *type) { return is_integer(type) && !type->flags; }
 static inline int rank_of(const Type *type) { return type->shape.count; }
 
+static inline bool is_number_or_complex(const Type *type) {
+  return is_integral(type) || is_float(type) || is_complex(type);
+}
+
 static inline bool is_shaped(const Type *type) {
   return is_vector(type) || is_tensor(type) || is_memref(type);
 }

@@ -134,7 +134,8 @@ static void verify_successors(const Op *op) {
   for (int i = 0; i < op->successors.count; i++) {
     const Block *target = op->successors.at[i];
     REQUIRE(op, target->region == op->block->region, "cannot branch out of its region");
-    REQUIRE(op, target != target->region->blocks.at[0], "cannot branch to the entry block");
+    REQUIRE(op_parent(op), target != target->region->blocks.at[0],
+            "has a branch to its entry block, at %s", loc_text(op->ctx, op->loc));
     require_types(op, "the operands for a successor", types_of(successor_operands(op, i)),
                   types_of(target->args));
   }

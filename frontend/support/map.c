@@ -67,8 +67,9 @@ struct InternEntry {
 static InternEntry *find_interned(const Interner *interner, InternEntry wanted) {
   for (size_t i = wanted.hash;; i++) {
     InternEntry *entry = &interner->entries[i & (interner->capacity - 1)];
-    if (!entry->data || (entry->hash == wanted.hash && entry->size == wanted.size &&
-                         !memcmp(entry->data, wanted.data, wanted.size)))
+    if (!entry->data ||
+        (entry->hash == wanted.hash && entry->size == wanted.size &&
+         (entry->data == wanted.data || !memcmp(entry->data, wanted.data, wanted.size))))
       return entry;
   }
 }
@@ -82,15 +83,24 @@ static void grow_interner(Interner *interner) {
       *find_interned(interner, old.entries[i]) = old.entries[i];
 }
 
-const void *intern_bytes(Interner *interner, const void *data, size_t size) {
+static const void *find_or_add(Interner *interner, const void *data, size_t size, bool copy) {
   if (2 * interner->count >= interner->capacity)
     grow_interner(interner);
   InternEntry wanted = {size ? data : "", size, hash_bytes(data, size)};
   InternEntry *entry = find_interned(interner, wanted);
   if (!entry->data) {
     *entry = wanted;
-    entry->data = memcpy(arena_alloc(interner->arena, size + 1), wanted.data, size);
+    if (copy)
+      entry->data = memcpy(arena_alloc(interner->arena, size + 1), wanted.data, size);
     interner->count++;
   }
   return entry->data;
+}
+
+const void *intern_bytes(Interner *interner, const void *data, size_t size) {
+  return find_or_add(interner, data, size, true);
+}
+
+const void *intern_in_place(Interner *interner, const void *data, size_t size) {
+  return find_or_add(interner, data, size, false);
 }

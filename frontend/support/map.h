@@ -32,4 +32,7 @@ typedef struct {
 
 // The one lasting copy of these bytes, followed by a zero byte.
 const void *intern_bytes(Interner *interner, const void *data, size_t size);
+
+// Likewise, but with no copy: the bytes must last, and have a zero byte after them.
+const void *intern_in_place(Interner *interner, const void *data, size_t size);
 uint64_t hash_bytes(const void *data, size_t size);

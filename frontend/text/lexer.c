@@ -51,13 +51,22 @@ static const char *skip_word(const char *at) {
   return at;
 }
 
+static void reject_curly_quote(Context *ctx, const char *at) {
+  FOR_EACH (quote, NAMES("\u201C", "\u201D", "\u201E", "\u2018", "\u2019"))
+    if (starts_with(at, quote))
+      error_at(ctx, (Loc){at}, "this is a curly quote; MLIR needs the straight one, '\"'");
+}
+
 static const char *skip_string(Context *ctx, const char *quote) {
   for (const char *at = quote + 1;; at += 2) {
     at += strcspn(at, "\"\\\n");
     if (*at == '"')
       return at + 1;
-    if (*at != '\\')
+    if (*at != '\\') {
+      for (const char *inside = quote; inside < at; inside++)
+        reject_curly_quote(ctx, inside);
       error_at(ctx, (Loc){quote}, "expected '\"' to close this string");
+    }
     if (!(at[1] && strchr("\"\\nt", at[1])) &&
         (hex_digit_value(at[1]) < 0 || hex_digit_value(at[2]) < 0))
       error_at(ctx, (Loc){at}, "expected n, t, a quote, a backslash or two hex digits after '\\'");
@@ -111,6 +120,7 @@ static Token lex_punctuation(Context *ctx, const char *at) {
       return (Token){TOKEN_PUNCTUATION, at, strlen(long_marks[i])};
   if (*at && strchr("()[]{}<>,:=+-*?|/", *at))
     return (Token){TOKEN_PUNCTUATION, at, 1};
+  reject_curly_quote(ctx, at);
   if (*at > ' ' && *at <= '~')
     error_at(ctx, (Loc){at}, "unexpected character '%c'", *at);
   error_at(ctx, (Loc){at}, "unexpected byte 0x%02X", (unsigned char)*at);

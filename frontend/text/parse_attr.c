@@ -1,19 +1,4 @@
-#include "frontend/ir/verify.h"
 #include "frontend/text/parser_internal.h"
-
-static bool body_follows(const Parser *p) { return p->token.at[p->token.size] == '<'; }
-
-bool at_alias(const Parser *p) {
-  return !memchr(p->token.at, '.', p->token.size) && !body_follows(p);
-}
-
-const void *parse_alias(Parser *p) {
-  const void *value = map_get(&p->aliases, token_text(p));
-  if (!value)
-    PARSE_ERROR(p, "the alias '%s' is not defined", token_text(p));
-  advance(p);
-  return value;
-}
 
 const Dialect *parse_dialect_name(Parser *p, const char **mnemonic) {
   const char *name = token_text(p) + 1;
@@ -28,16 +13,16 @@ const Dialect *parse_dialect_name(Parser *p, const char **mnemonic) {
 }
 
 const char *parse_opaque_body(Parser *p) {
+  if (!at_token(p, "<") || p->token.at != p->previous_end)
+    return "";
+  Parser past = *p;
+  skip_term(&past);
   Text text = scratch_text(p->ctx);
-  int depth = 0;
-  for (bool more = at_token(p, "<") && p->token.at == p->previous_end; more; more = depth > 0) {
-    if (at_kind(p, TOKEN_END))
-      expected(p, "'>'");
-    depth += at_token(p, "<") - at_token(p, ">");
+  while (p->token.at != past.token.at) {
     if (p->token.at != p->previous_end)
       text_append(&text, " ", 1);
-    bool is_attr = at_kind(p, TOKEN_HASH);
-    if ((is_attr || at_kind(p, TOKEN_BANG)) && at_alias(p)) {
+    if (at_alias(p)) {
+      bool is_attr = at_kind(p, TOKEN_HASH);
       text_format(&text, "%s", is_attr ? attr_text(parse_alias(p)) : type_text(parse_alias(p)));
     } else {
       text_append(&text, p->token.at, p->token.size);
@@ -47,17 +32,50 @@ const char *parse_opaque_body(Parser *p) {
   return text_string(&text);
 }
 
-void skip_location(Parser *p) {
-  if (!at_token(p, "loc") || !token_is(peek(p), "("))
-    return;
+const char *parse_opaque(Parser *p) {
+  const char *name = token_text(p);
   advance(p);
-  int depth = 0;
-  do {
-    if (at_kind(p, TOKEN_END))
-      expected(p, "')' to close the location");
-    depth += at_token(p, "(") - at_token(p, ")");
-    advance(p);
-  } while (depth);
+  return format(p->ctx, "%s%s", name, parse_opaque_body(p));
+}
+
+// Another dialect's attribute is passed on as text, unless it looks like a slip for one of ours.
+static bool at_foreign_attr(const Parser *p) {
+  const char *name = token_text(p) + 1;
+  size_t length = strcspn(name, ".");
+  if (find_dialect(name, length))
+    return false;
+  Names known = {0};
+  FOR_EACH (dialect, all_dialects())
+    if (strlen(dialect->name) > 4) // anything is close to a shorter name
+      PUSH(p->ctx, known, dialect->name);
+  const char *hint = suggestion(p->ctx, format(p->ctx, "%.*s", (int)length, name), known);
+  if (*hint)
+    PARSE_ERROR(p, "unknown dialect '%.*s'%s", (int)length, name, hint);
+  return true;
+}
+
+static const Attr *parse_foreign_attr(Parser *p, const Type *type) {
+  const char *text = parse_opaque(p);
+  return opaque_attr(p->ctx, text, !type && consume(p, ":") ? parse_type(p) : type);
+}
+
+// 'distinct' '[' number ']' '<' [attribute] '>'
+static const Attr *parse_distinct(Parser *p) {
+  Loc loc = here(p);
+  expect(p, "[");
+  if (!at_kind(p, TOKEN_INTEGER))
+    expected(p, "the number of the distinct attribute");
+  const char *name = intern(p->ctx, format(p->ctx, "distinct[%lld]", (long long)parse_integer(p)));
+  expect(p, "]");
+  expect(p, "<");
+  const Attr *value = at_token(p, ">") ? unit_attr(p->ctx) : parse_attr(p);
+  const Attr *earlier = map_get(&p->file->notes, name);
+  if (earlier && earlier != value)
+    error_at(p->ctx, loc, "%s already stands for %s", name, attr_text(earlier));
+  map_put(&p->file->notes, name, (void *)value);
+  expect(p, ">");
+  const char *inside = value->kind == ATTR_UNIT ? "" : attr_text(value);
+  return opaque_attr(p->ctx, format(p->ctx, "%s<%s>", name, inside), NULL);
 }
 
 int64_t parse_enum_value(Parser *p, const EnumInfo *enumeration) {
@@ -195,11 +213,12 @@ static const Attr *parse_keyword_attr(Parser *p, const Type *type) {
     return in_angles(p, parse_strides);
   if (consume(p, "unit"))
     return unit_attr(p->ctx);
-  if (at_token(p, "loc")) {
-    static const char unknown[] = "loc(unknown)";
-    skip_location(p);
-    return make_attr(p->ctx, (Attr){.kind = ATTR_OPAQUE, .bytes = {unknown, sizeof unknown - 1}});
-  }
+  if (consume(p, "dense_resource"))
+    return parse_dense_resource(p, type);
+  if (consume(p, "distinct"))
+    return parse_distinct(p);
+  if (at_token(p, "loc"))
+    return parse_location_attr(p);
   if (!at_type(p))
     expected(p, "an attribute");
   return type_attr(parse_type(p));
@@ -211,7 +230,10 @@ static const Attr *parse_any_attr(Parser *p, const Type *type) {
   case TOKEN_FLOAT: return parse_number(p, type);
   case TOKEN_STRING: return parse_string_attr(p, type);
   case TOKEN_SYMBOL: return parse_symbol_attr(p);
-  case TOKEN_HASH: return at_alias(p) ? parse_alias(p) : parse_dialect_attr(p);
+  case TOKEN_HASH:
+    if (at_alias(p))
+      return parse_alias(p);
+    return at_foreign_attr(p) ? parse_foreign_attr(p, type) : parse_dialect_attr(p);
   default: break;
   }
   if (at_token(p, "-"))

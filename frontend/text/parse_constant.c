@@ -1,5 +1,4 @@
 // Numbers, and the dense and sparse constants that are made of them.
-#include "frontend/ir/verify.h"
 #include "frontend/text/parser_internal.h"
 
 #include <stdlib.h>
@@ -7,6 +6,7 @@
 Literal parse_literal(Parser *p) {
   Literal literal = {.negative = consume(p, "-")};
   literal.token = p->token;
+  literal.loc = here(p);
   bool is_truth = !literal.negative && (at_token(p, "true") || at_token(p, "false"));
   if (!at_kind(p, TOKEN_INTEGER) && !at_kind(p, TOKEN_FLOAT) && !is_truth)
     expected(p, "a number");
@@ -76,15 +76,17 @@ static const char *read_literal(Literal literal, unsigned char *bytes, size_t si
 
 void append_literal(Parser *p, Text *bytes, Literal literal, const Type *type) {
   size_t size = attr_element_size(type);
+  if (size > sizeof(FloatBits) && bytes->size > MAX_SPREAD_BYTES / 4)
+    error_at(p->ctx, literal.loc, "there are too many numbers as wide as %s", type_text(type));
   const char *fault = read_literal(literal, (unsigned char *)text_extend(bytes, size), size, type);
   if (fault)
-    error_at(p->ctx, (Loc){literal.token.at}, "%s %s", fault, type_text(type));
+    error_at(p->ctx, literal.loc, "%s %s", fault, type_text(type));
 }
 
 // The elements come before their type, so they are read twice: for their shape with no `bytes`,
 // and then for their values.
 typedef struct {
-  const char *start;
+  Parser start;
   Ints shape;
   int rank; // -1 until the first element
   const Type *element;
@@ -92,6 +94,10 @@ typedef struct {
 } Elements;
 
 static void parse_element(Parser *p, const Elements *e) {
+  if (!e->bytes && at_kind(p, TOKEN_STRING)) {
+    advance(p);
+    return;
+  }
   bool is_pair = at_token(p, "(");
   if (e->bytes && is_pair != is_complex(e->element))
     PARSE_ERROR(p, "expected a value of %s", type_text(e->element));
@@ -131,98 +137,140 @@ static void parse_nested(Parser *p, Elements *e, int depth) {
 }
 
 static Elements skim_elements(Parser *p) {
-  Elements e = {.start = p->token.at, .rank = -1};
-  if (at_kind(p, TOKEN_STRING))
-    advance(p);
-  else if (!at_token(p, ">"))
+  Elements e = {.start = *p, .rank = -1};
+  if (!at_token(p, ">"))
     parse_nested(p, &e, 0);
   return e;
 }
 
-static void read_hex(Parser *p, Text *bytes) {
-  Token token = p->token;
-  bool valid = starts_with(token.at, "\"0x") && token.size % 2 == 0;
-  size_t size = valid ? token.size / 2 - 2 : 0;
-  char *out = text_extend(bytes, size);
-  for (size_t i = 0; valid && i < size; i++) {
-    int high = hex_digit_value(token.at[3 + 2 * i]), low = hex_digit_value(token.at[4 + 2 * i]);
-    valid = (high | low) >= 0;
-    out[i] = (char)(high * 16 + low);
+typedef unsigned char HexDigits __attribute__((vector_size(16)));
+typedef uint16_t HexPairs __attribute__((vector_size(16)));
+typedef unsigned char HexBytes __attribute__((vector_size(8)));
+
+// Sets lanes of `faults` for the characters that are no digits.
+static HexBytes decode_digits(HexDigits text, HexDigits *faults) {
+  HexDigits is_digit = (HexDigits)(text - '0' < 10),
+            is_letter = (HexDigits)((text | 0x20) - 'a' < 6);
+  *faults |= ~(is_digit | is_letter);
+  HexPairs pairs = (HexPairs)((text & 15) + (is_letter & 9));
+  return __builtin_convertvector((pairs << 4 | pairs >> 8) & 0xFF, HexBytes);
+}
+
+// Models have hundreds of megabytes of these, so they are decoded straight to their final place.
+Bytes decode_hex(Context *ctx, Token string, size_t skipped) {
+  size_t framing = sizeof "\"0x\"" - 1 + 2 * skipped;
+  bool valid = starts_with(string.at, "\"0x") && string.size % 2 == 0 && string.size >= framing;
+  size_t size = valid ? (string.size - framing) / 2 : 0;
+  char *bytes = arena_alloc(&ctx->arena, size + sizeof(HexBytes));
+  HexDigits faults = {0};
+  for (size_t i = 0; i < size; i += sizeof(HexBytes)) {
+    const char *digits = string.at + framing - 1 + 2 * i;
+    HexDigits text = (HexDigits){0} + '0';
+    if (size - i >= sizeof(HexBytes))
+      memcpy(&text, digits, sizeof text);
+    else
+      memcpy(&text, digits, 2 * (size - i));
+    HexBytes decoded = decode_digits(text, &faults);
+    memcpy(bytes + i, &decoded, sizeof decoded);
   }
+  for (size_t i = 0; i < sizeof faults; i++)
+    valid &= !faults[i];
   if (!valid)
-    PARSE_ERROR(p, "expected \"0x\" and pairs of hex digits");
+    error_at(ctx, (Loc){string.at}, "expected \"0x\" and %spairs of hex digits",
+             skipped ? "the alignment and data, as " : "");
+  return (Bytes){intern_in_place(&ctx->interner, bytes, size), size};
 }
 
 // In hex, i1 elements are packed eight to a byte.
-static Text unpack_bits(Context *ctx, Text packed, int64_t count) {
+static Bytes unpack_bits(Context *ctx, Bytes packed, int64_t count) {
   Text bytes = scratch_text(ctx);
   bool splat = packed.size == 1 && (!packed.at[0] || packed.at[0] == (char)0xFF);
   if (!splat && packed.size != (size_t)(count + 7) / 8)
-    return bytes;
+    return text_bytes(&bytes);
   for (int64_t i = 0; i < (splat ? 1 : count); i++)
     *text_extend(&bytes, 1) = (char)(packed.at[i / 8] >> i % 8 & 1);
-  return bytes;
+  return text_bytes(&bytes);
 }
 
-static const Attr *read_elements(const Parser *outer, Elements e, const Type *type) {
-  Parser p = *outer;
-  Text bytes = scratch_text(p.ctx);
-  resume_at(&p, e.start);
-  Loc loc = here(&p);
-  if (e.shape.count && !SAME_LIST(e.shape, type->shape))
-    error_at(p.ctx, loc, "these elements have the shape of %s, not of %s",
-             type_text(with_shape(type, e.shape)), type_text(type));
+static void require_shape(const Elements *e, const Type *type) {
+  if (e->shape.count && !SAME_LIST(e->shape, type->shape))
+    PARSE_ERROR(&e->start, "these elements have the shape of %s, not of %s",
+                type_text(with_shape(type, e->shape)), type_text(type));
+}
+
+static const Attr *read_elements(Elements e, const Type *type) {
+  Parser p = e.start;
+  Bytes bytes = {"", 0};
+  require_shape(&e, type);
+  if (!is_number_or_complex(type->element))
+    PARSE_ERROR(&p, "expected a constant of numbers, but the type is %s", type_text(type));
   if (at_kind(&p, TOKEN_STRING)) {
-    read_hex(&p, &bytes);
+    bytes = decode_hex(p.ctx, p.token, 0);
     bytes = is_bool(type->element) ? unpack_bits(p.ctx, bytes, element_count(type)) : bytes;
   } else if (!at_token(&p, ">")) {
+    Text text = scratch_text(p.ctx);
     e.element = type->element;
-    e.bytes = &bytes;
+    e.bytes = &text;
     parse_nested(&p, &e, 0);
+    bytes = text_bytes(&text);
   }
   int64_t size = (int64_t)attr_element_size(type->element), found = (int64_t)bytes.size;
   if (found != size && found != size_multiply(size, element_count(type)))
-    error_at(p.ctx, loc, "this is not the right number of elements for %s", type_text(type));
-  return dense_attr(type, text_bytes(&bytes));
+    PARSE_ERROR(&e.start, "this is not the right number of elements for %s", type_text(type));
+  return dense_attr(type, bytes);
 }
 
-static const Type *parse_constant_type(Parser *p, const Type *type) {
+static const Type *parse_type_after(Parser *p, const Type *type, Loc start) {
   expect(p, ">");
-  Loc loc = here(p);
   if (!type) {
     expect(p, ":");
     type = parse_type(p);
   }
-  const Type *element = element_of(type);
-  if (!is_shaped(type) || !has_static_shape(type) || element_count(type) == DYNAMIC ||
-      !(is_integral(element) || is_float(element) || is_complex(element)))
-    error_at(p->ctx, loc, "expected numbers in a static shape, but the type is %s",
-             type_text(type));
+  if (!is_shaped(type) || !has_static_shape(type) || element_count(type) == DYNAMIC)
+    error_at(p->ctx, start, "expected a type with a static shape, but found %s", type_text(type));
   return type;
+}
+
+const Type *parse_constant_type(Parser *p, const Type *type) {
+  return parse_type_after(p, type, here(p));
+}
+
+// Nothing computes with strings, so they stay text.
+static const Attr *read_strings(Elements e, const Type *type) {
+  require_shape(&e, type);
+  Text text = scratch_text(type->ctx);
+  for (Parser *p = &e.start; !at_token(p, ">"); advance(p)) {
+    if (!at_kind(p, TOKEN_STRING) && !at_kind(p, TOKEN_PUNCTUATION))
+      expected(p, "a string");
+    text_format(&text, "%.*s%s", (int)p->token.size, p->token.at, at_token(p, ",") ? " " : "");
+  }
+  return opaque_attr(type->ctx, format(type->ctx, "dense<%s>", text_string(&text)), type);
 }
 
 // '<' elements '>' ':' type
 const Attr *parse_dense(Parser *p, const Type *type) {
+  Loc loc = here(p);
   expect(p, "<");
   Elements elements = skim_elements(p);
-  type = parse_constant_type(p, type);
-  return read_elements(p, elements, type);
+  type = parse_type_after(p, type, loc);
+  return is_number_or_complex(type->element) ? read_elements(elements, type)
+                                             : read_strings(elements, type);
 }
 
 // '<' [coordinates ',' values] '>' ':' type
 const Attr *parse_sparse(Parser *p, const Type *type) {
-  expect(p, "<");
   Loc loc = here(p);
+  expect(p, "<");
   bool empty = at_token(p, ">");
   Elements where = skim_elements(p);
   if (!empty)
     expect(p, ",");
   Elements what = skim_elements(p);
-  type = parse_constant_type(p, type);
+  type = parse_type_after(p, type, loc);
   int64_t count = where.shape.count ? where.shape.at[0] : !empty, rank = rank_of(type);
   Ints shape = where.shape.count == 1 && rank == 1 ? INTS(count) : INTS(count, rank);
-  const Attr *coordinates = read_elements(p, where, tensor_type(shape, integer_type(p->ctx, 64)));
-  const Attr *values = read_elements(p, what, tensor_type(INTS(count), type->element));
+  const Attr *coordinates = read_elements(where, tensor_type(shape, integer_type(p->ctx, 64)));
+  const Attr *values = read_elements(what, tensor_type(INTS(count), type->element));
   for (int64_t i = 0; i < count * rank; i++)
     if (unsigned_value(dense_element(coordinates, i)) >= (uint64_t)type->shape.at[i % rank])
       error_at(p->ctx, loc, "entry %lld lies outside %s", (long long)(i / rank), type_text(type));

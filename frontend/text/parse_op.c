@@ -1,4 +1,4 @@
-// Files, regions, blocks and ops.
+// Regions, blocks and ops.
 #include "frontend/text/parser_internal.h"
 
 static int slot_named(const OpParse *op, const char *name) {
@@ -93,8 +93,6 @@ static Block *parse_block_label(Parser *p) {
   expect(p, ":");
   return block;
 }
-
-static void parse_op(Parser *p, Block *block);
 
 // region := '{' op* (label op*)* '}'
 static void parse_blocks(Parser *p, const OpInfo *owner, Region *region, Arguments args) {
@@ -297,8 +295,10 @@ static void bind_results(Parser *p, const Op *op, ResultNames names) {
   }
 }
 
-static void parse_op(Parser *p, Block *block) {
+void parse_op(Parser *p, Block *block) {
   ResultNames names = parse_result_names(p);
+  if (skip_transform_op(p))
+    return;
   bool generic = at_kind(p, TOKEN_STRING);
   OpParse state = {.loc = here(p)};
   OlderOp spelling = parse_op_name(p);
@@ -315,35 +315,4 @@ static void parse_op(Parser *p, Block *block) {
   Op *op = op_create(p->ctx, spelling.code, parts);
   op_insert(op, block, NULL);
   bind_results(p, op, names);
-}
-
-// alias := '#' name '=' attribute | '!' name '=' type
-static void parse_alias_definition(Parser *p) {
-  const char *name = token_text(p);
-  if (strchr(name, '.'))
-    PARSE_ERROR(p, "an alias cannot have a '.' in its name, which is for dialects");
-  if (map_get(&p->aliases, name))
-    PARSE_ERROR(p, "the alias '%s' is already defined", name);
-  advance(p);
-  expect(p, "=");
-  map_put(&p->aliases, name, *name == '#' ? (void *)parse_attr(p) : (void *)parse_type(p));
-}
-
-Op *parse_source(Context *ctx, const Source *source) {
-  Parser p = {.ctx = ctx, .end = source->text.at + source->text.size, .aliases = scratch_map(ctx)};
-  Op *module = op_create(ctx, OP_BUILTIN_MODULE, (OpParts){.loc = {source->text.at}});
-  Block *body = region_add_block(module->regions.at[0], block_create(ctx, NO_TYPES));
-  open_scope(&p, true);
-  for (resume_at(&p, source->text.at); !at_kind(&p, TOKEN_END);) {
-    if (at_kind(&p, TOKEN_HASH) || at_kind(&p, TOKEN_BANG))
-      parse_alias_definition(&p);
-    else
-      parse_op(&p, body);
-  }
-  close_scope(&p);
-  if (!body->first || body->first != body->last || body->first->code != OP_BUILTIN_MODULE)
-    return module;
-  module = body->first;
-  op_insert(module, NULL, NULL);
-  return module;
 }

@@ -1,5 +1,4 @@
 #include "frontend/ir/encoding.h"
-#include "frontend/ir/verify.h"
 #include "frontend/text/parser_internal.h"
 
 #include <errno.h>
@@ -207,6 +206,8 @@ static const Type *parse_any_type(Parser *p) {
     return parse_keyword_type(p);
   if (at_alias(p))
     return parse_alias(p);
+  if (starts_with(p->token.at, "!transform.") || starts_with(p->token.at, "!pdl."))
+    return make_type(p->ctx, (Type){.kind = TYPE_OPAQUE, .name = parse_opaque(p)});
   Loc loc = here(p);
   const char *mnemonic;
   const Dialect *dialect = parse_dialect_name(p, &mnemonic);

@@ -8,15 +8,20 @@
 // The file's one module, or a new one that holds its ops. It has not been verified.
 Op *parse_source(Context *ctx, const Source *source);
 
+typedef struct ParsedFile ParsedFile;
 typedef struct Scope Scope;
+typedef struct Splice Splice;
 
+// A copy of a parser can look ahead, or go back.
 struct Parser {
   Context *ctx;
+  ParsedFile *file;
   Token token;
   const char *previous_end; // of the token before
   const char *end;
+  const Splice *splice; // while the tokens come from the upgrade of an older spelling
+  Loc spliced_at;
   int depth;
-  Map aliases; // attributes and types, by their names with the sigil
   Scope *scope;
   bool in_llvm_type; // where `!llvm.` may be left out
 };
@@ -26,7 +31,7 @@ struct Parser {
 void advance(Parser *p);
 void resume_at(Parser *p, const char *at);
 Token peek(const Parser *p);
-static inline Loc here(const Parser *p) { return (Loc){p->token.at}; }
+static inline Loc here(const Parser *p) { return p->splice ? p->spliced_at : (Loc){p->token.at}; }
 static inline bool at_kind(const Parser *p, TokenKind kind) { return p->token.kind == kind; }
 
 static inline bool token_is(Token token, const char *text) {
@@ -46,6 +51,10 @@ _Noreturn void expected(const Parser *p, const char *what);
   for (bool more = first_item(p, open, close); more; more = next_item(p, close))
 bool first_item(Parser *p, const char *open, const char *close);
 bool next_item(Parser *p, const char *close);
+
+// Passes over a pair of brackets and all between them, or over another token and the `<...>` that
+// follows it at once.
+void skip_term(Parser *p);
 
 // Bracket recursion with these, to enforce MAX_NESTING.
 void enter_nesting(Parser *p);

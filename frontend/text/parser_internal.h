@@ -1,7 +1,59 @@
 // What the parser's files share among themselves.
 #pragma once
 
+#include "frontend/ir/verify.h"
 #include "frontend/text/parser.h"
+
+// What all the parsers of one file share.
+struct ParsedFile {
+  const Source *source;
+  Arena *arena;
+  Map aliases;            // by their names with the sigil
+  Map blobs;              // by their names, and the end of each section by its start
+  Map notes;              // what one part of the parser remembers about an object, by its address
+  Names location_aliases; // the uses, which may come before the definitions
+  size_t expansion;       // the bytes that aliases have stood for so far
+  int deepest;
+  bool has_all_blobs, has_schedule;
+};
+
+// ---- tokens.c
+
+// Goes on with `text`, and then with the current token. Messages about the text point at `loc`.
+void splice(Parser *p, Bytes text, Loc loc);
+
+// ---- alias.c
+
+// Whether the current token is a `#name` or `!name` that is no dialect's.
+bool at_alias(const Parser *p);
+const void *parse_alias(Parser *p);
+void parse_alias_definition(Parser *p);
+
+// A parser that stands after the `=` that defines the current alias.
+Parser at_alias_definition(const Parser *p);
+void charge_expansion(Parser *p, size_t size);
+
+// ---- location.c
+
+const Attr *parse_location_attr(Parser *p);
+void check_location_aliases(const Parser *p);
+
+// ---- resource.c
+
+void parse_resource_section(Parser *p);
+const Attr *parse_dense_resource(Parser *p, const Type *type);
+
+// ---- transform.c
+
+// False if the current token is not the name of a transform op.
+bool skip_transform_op(Parser *p);
+
+// Erases the modules that held only schedules.
+void drop_transform_modules(const Op *module);
+
+// ---- parse_op.c
+
+void parse_op(Parser *p, Block *block);
 
 // ---- scope.c
 
@@ -15,6 +67,7 @@ Block *define_block(Parser *p);
 // A number, or `true` or `false`, which is converted only once its type is known.
 typedef struct {
   Token token;
+  Loc loc;
   bool negative;
 } Literal;
 
@@ -26,14 +79,19 @@ const Attr *parse_dense(Parser *p, const Type *type);
 const Attr *parse_sparse(Parser *p, const Type *type);
 const Attr *parse_dense_array(Parser *p);
 
+// The `>` that ends a constant, and its type unless that is known.
+const Type *parse_constant_type(Parser *p, const Type *type);
+
+// The interned bytes of a string "0x...", without the first `skipped`.
+Bytes decode_hex(Context *ctx, Token string, size_t skipped);
+
 // ---- parse_attr.c
 
 // Consumes `#dialect.word` or `!dialect.word`, and returns the dialect and the word.
 const Dialect *parse_dialect_name(Parser *p, const char **mnemonic);
 
-// Whether the current `#name` or `!name` is an alias rather than a dialect's.
-bool at_alias(const Parser *p);
-const void *parse_alias(Parser *p);
+// The text of the current `#name<...>` or `!name<...>`.
+const char *parse_opaque(Parser *p);
 
 // ---- syntax_parse.c
 

@@ -1,6 +1,5 @@
 // The names of values and blocks. Either may be used before it is defined, so a use can get a
 // placeholder, which the definition replaces or adopts.
-#include "frontend/ir/verify.h"
 #include "frontend/text/parser_internal.h"
 
 #include <stdlib.h>
@@ -86,7 +85,7 @@ void define_values(Parser *p, const char *name, Loc loc, Values values) {
                type_text(value->type), type_text(used));
     replace_uses(forward.placeholder, value);
     // An op that is still being read may hold the placeholder; see resolve_operands.
-    map_put(&p->aliases, forward.placeholder, value);
+    map_put(&p->file->notes, forward.placeholder, value);
   }
   binding->forwards.count = 0;
 }
@@ -129,8 +128,8 @@ Values resolve_operands(Parser *p, Operands operands, Types types) {
   Values values = ZEROED(p->ctx, Values, operands.count);
   for (int i = 0; i < operands.count; i++) {
     Value *value = operands.at[i].value;
-    if (!value->op && !value->block && map_get(&p->aliases, value))
-      value = map_get(&p->aliases, value);
+    if (!value->op && !value->block && map_get(&p->file->notes, value))
+      value = map_get(&p->file->notes, value);
     if (value->type && value->type != types.at[i])
       error_at(p->ctx, operands.at[i].loc, "this value is used as %s, but its type is %s",
                type_text(types.at[i]), type_text(value->type));

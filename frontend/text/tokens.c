@@ -1,18 +1,44 @@
 // The parser's view of the token stream.
-#include "frontend/text/parser.h"
+#include "frontend/text/parser_internal.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 enum { LONGEST_QUOTED_TOKEN = 40 };
 
+// Where to go on after the spliced text.
+struct Splice {
+  const char *rest, *end;
+  const Splice *outer;
+};
+
 void resume_at(Parser *p, const char *at) {
   p->previous_end = at;
   p->token = lex(p->ctx, at, p->end);
+  if (p->token.kind == TOKEN_END && p->splice) {
+    const Splice *finished = p->splice;
+    p->end = finished->end;
+    p->splice = finished->outer;
+    resume_at(p, finished->rest);
+  }
+}
+
+void splice(Parser *p, Bytes text, Loc loc) {
+  Splice *added = NEW(&p->ctx->scratch, Splice);
+  *added = (Splice){p->previous_end, p->end, p->splice};
+  p->splice = added;
+  p->spliced_at = loc;
+  p->end = text.at + text.size;
+  resume_at(p, text.at);
 }
 
 void advance(Parser *p) { resume_at(p, p->token.at + p->token.size); }
-Token peek(const Parser *p) { return lex(p->ctx, p->token.at + p->token.size, p->end); }
+
+Token peek(const Parser *p) {
+  Parser ahead = *p;
+  advance(&ahead);
+  return ahead.token;
+}
 
 bool consume(Parser *p, const char *text) {
   if (!at_token(p, text))
@@ -24,7 +50,7 @@ bool consume(Parser *p, const char *text) {
 // What is missing at the end of a line is reported there, not at the start of the next.
 void expected(const Parser *p, const char *what) {
   bool on_later_line = memchr(p->previous_end, '\n', (size_t)(p->token.at - p->previous_end));
-  Loc loc = on_later_line ? (Loc){p->previous_end} : here(p);
+  Loc loc = on_later_line && !p->splice ? (Loc){p->previous_end} : here(p);
   if (at_kind(p, TOKEN_END))
     error_at(p->ctx, loc, "expected %s, but the file ends", what);
   error_at(p->ctx, loc, "expected %s, but found '%.*s'", what,
@@ -49,7 +75,28 @@ bool next_item(Parser *p, const char *close) {
   return false;
 }
 
+// Angle brackets count only outside the others, where they cannot be comparisons.
+void skip_term(Parser *p) {
+  bool is_name = !at_kind(p, TOKEN_PUNCTUATION) && !at_kind(p, TOKEN_END);
+  if (is_name)
+    advance(p);
+  if (is_name && (!at_token(p, "<") || p->token.at != p->previous_end))
+    return;
+  Loc start = here(p);
+  int angles = 0, others = 0;
+  do {
+    if (at_kind(p, TOKEN_END))
+      error_at(p->ctx, start, "the file ends before this is closed");
+    char mark = at_kind(p, TOKEN_PUNCTUATION) ? *p->token.at : ' ';
+    others +=
+        (mark == '(' || mark == '[' || mark == '{') - (mark == ')' || mark == ']' || mark == '}');
+    angles += others ? 0 : (mark == '<') - (mark == '>');
+    advance(p);
+  } while (others > 0 || (angles > 0 && !others));
+}
+
 void enter_nesting(Parser *p) {
+  p->file->deepest = MAX(p->file->deepest, p->depth + 1);
   if (++p->depth > MAX_NESTING)
     PARSE_ERROR(p, "this is nested more than %d deep, which is mlirc's limit", MAX_NESTING);
 }
