@@ -25,7 +25,7 @@ target_link_libraries(compiler PUBLIC llvm)
 
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c driver/*.cpp)
 add_executable(mlirc ${driver_sources})
-target_link_libraries(mlirc PRIVATE compiler runtime_objects)
+target_link_libraries(mlirc PRIVATE compiler runtime_objects builtins)
 target_compile_definitions(mlirc PRIVATE MLIRC_VERSION="${PROJECT_VERSION}"
   LIBC_DIRECTORY="${LIBC_DIRECTORY}" DYNAMIC_LINKER="${DYNAMIC_LINKER}")
 # The JIT finds the runtime among the program's own dynamic symbols.
@@ -33,7 +33,8 @@ target_link_options(mlirc PRIVATE LINKER:--export-dynamic LINKER:--exclude-libs,
   ${LLVM_ABSENT_SYMBOLS})
 add_dependencies(mlirc mlirc_runtime mlirc_main)
 add_custom_command(TARGET mlirc POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E create_symlink mlirc $<TARGET_FILE_DIR:mlirc>/mlirc-opt)
+  COMMAND ${CMAKE_COMMAND} -E create_symlink mlirc $<TARGET_FILE_DIR:mlirc>/mlirc-opt
+  COMMAND ${CMAKE_COMMAND} -E create_symlink mlirc $<TARGET_FILE_DIR:mlirc>/mlirc-runner)
 
 enable_testing()
 add_subdirectory(test)

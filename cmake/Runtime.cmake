@@ -22,6 +22,19 @@ endif()
 list(GET builtins 0 builtins)
 configure_file(${builtins} ${runtime_directory}/libmlirc_builtins.a COPYONLY)
 
+# The JIT finds them through a table, for which builtins.def has a row for each.
+execute_process(COMMAND ${CMAKE_NM} --extern-only --defined-only ${builtins}
+  OUTPUT_VARIABLE rows ERROR_QUIET COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL " [TW] __(emutls_get_address|[a-z0-9]+)\n" rows "${rows}")
+list(FILTER rows EXCLUDE REGEX eprintf)
+list(REMOVE_DUPLICATES rows)
+list(TRANSFORM rows REPLACE " . (.+)\n" "BUILTIN(\\1)\n")
+string(JOIN "" rows ${rows})
+file(CONFIGURE OUTPUT generated/builtins.def CONTENT "${rows}")
+add_library(builtins INTERFACE)
+target_include_directories(builtins INTERFACE ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(builtins INTERFACE ${builtins})
+
 find_file(start_file Scrt1.o PATHS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH REQUIRED)
 get_filename_component(LIBC_DIRECTORY ${start_file} DIRECTORY)
 set(dynamic_linker_x86_64 /lib64/ld-linux-x86-64.so.2)

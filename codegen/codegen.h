@@ -11,7 +11,13 @@ typedef struct {
   bool optimize;
 } Machine;
 
-Machine host_machine(bool optimize);
+typedef struct {
+  const char *triple; // NULL for this machine's
+  Names features;     // such as "+avx2" and "-fma"
+  bool optimize;
+} MachineOptions;
+
+Machine create_machine(Context *ctx, const MachineOptions *options);
 
 // Leaves the LLVM module optimized for the machine, in a context of its own.
 LLVMModuleRef generate_llvm(const Op *module, const Machine *machine);
@@ -22,8 +28,13 @@ typedef enum { FORMAT_OBJECT, FORMAT_ASSEMBLY, FORMAT_LLVM_IR } OutputFormat;
 // The bytes live in the context's arena.
 Bytes emit_code(Context *ctx, LLVMModuleRef module, const Machine *machine, OutputFormat format);
 
-// Reports an error at the first use of a function that `is_defined` does not know.
-void require_defined(const Op *module, bool (*is_defined)(const char *name));
+typedef LIST(Bytes) Objects;
 
-// Links an object into this process, where it stays, and gives the address of one of its symbols.
-uintptr_t load_object(Context *ctx, Bytes object, const char *symbol);
+// The address of a symbol that the program does not define, or NULL.
+typedef void *Resolver(Context *ctx, const char *name);
+
+// Reports an error at the first function that is used and that `resolve` does not know.
+void require_defined(const Op *module, Resolver *resolve);
+
+// Links objects into this process, where they stay, and gives the address of one of their symbols.
+uintptr_t load_objects(Context *ctx, Objects objects, Resolver *resolve, const char *symbol);

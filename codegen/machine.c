@@ -21,22 +21,25 @@ static Target target_with(const char *features) {
   return targets[row].target;
 }
 
-Machine host_machine(bool optimize) {
+Machine create_machine(Context *ctx, const MachineOptions *options) {
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
   LLVMInitializeNativeAsmParser();
   char *triple = LLVMGetDefaultTargetTriple(), *cpu = LLVMGetHostCPUName();
-  char *features = LLVMGetHostCPUFeatures(), *message;
+  char *host_features = LLVMGetHostCPUFeatures(), *message;
+  const char *features = host_features;
+  FOR_EACH (feature, options->features)
+    features = format(ctx, "%s,%s", features, feature);
   LLVMTargetRef target;
   if (LLVMGetTargetFromTriple(triple, &target, &message))
     BUG("%s", message);
   Machine machine = {
       LLVMCreateTargetMachine(target, triple, cpu, features,
-                              optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
+                              options->optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
                               LLVMRelocPIC, LLVMCodeModelSmall),
-      target_with(features), optimize};
+      target_with(features), options->optimize};
   LLVMDisposeMessage(triple);
   LLVMDisposeMessage(cpu);
-  LLVMDisposeMessage(features);
+  LLVMDisposeMessage(host_features);
   return machine;
 }

@@ -4,7 +4,7 @@
 #include "lower/emit/control.h"
 #include "lower/emit/print.h"
 
-static Op *find_entry(const Op *module, const char *name) {
+Op *find_entry(const Op *module, const char *name) {
   Op *function = find_symbol(module, name);
   if (!function || !has_trait(function, FUNCTION)) {
     Names known = {0};
@@ -14,9 +14,8 @@ static Op *find_entry(const Op *module, const char *name) {
     error_at(module->ctx, module->loc, "there is no function '%s' to start at; name one with -e%s",
              name, suggestion(module->ctx, name, known));
   }
-  if (!op_body(function, 0) || signature_of(function)->inputs.count)
-    error_at(module->ctx, function->loc,
-             "the entry function '%s' must have a body and no arguments", name);
+  if (!op_body(function, 0))
+    error_at(module->ctx, function->loc, "the entry function '%s' must have a body", name);
   return function;
 }
 
@@ -36,15 +35,63 @@ static bool is_definition(const Op *symbol) {
                                      : op_attr(symbol, "initial_value") != NULL;
 }
 
-void add_entry(Op *module, const char *name, bool alone) {
+static Values call_symbol(Builder *b, const Op *function, Values args) {
+  return BUILD(b, function->code == OP_FUNC_FUNC ? OP_FUNC_CALL : OP_LLVM_CALL, .operands = args,
+               .types = signature_of(function)->results,
+               .attrs = NAMED({"callee", symbol_attr(b->ctx, symbol_name(function))}))
+      ->results;
+}
+
+// Removes the ops called `name`, and gives the functions that their attribute `list` names, by
+// rising priority.
+static Ops take_by_priority(const Op *module, const char *name, const char *list) {
+  Ops functions = {0};
+  Ints priorities = {0};
+  FOR_EACH_OP (op, op_body(module, 0)) {
+    if (!same_text(op_name(op), name))
+      continue;
+    Attrs symbols = op_attr(op, list)->elements;
+    for (int i = 0; i < symbols.count; i++) {
+      int64_t priority = op_attr(op, "priorities")->elements.at[i]->integer;
+      PUSH(op->ctx, functions, NULL);
+      PUSH(op->ctx, priorities, 0);
+      int place = functions.count - 1;
+      for (; place && priorities.at[place - 1] > priority; place--) {
+        functions.at[place] = functions.at[place - 1];
+        priorities.at[place] = priorities.at[place - 1];
+      }
+      functions.at[place] = find_symbol(op, symbols.at[i]->bytes.at);
+      priorities.at[place] = priority;
+    }
+    op_erase(op);
+  }
+  return functions;
+}
+
+// The JIT has no loader to do this, and executables are to behave alike.
+static void run_constructors(Builder *b, const Op *module) {
+  FOR_EACH (function, take_by_priority(module, "llvm.mlir.global_dtors", "dtors")) {
+    Value *address =
+        BUILD_VALUE(b, OP_LLVM_ADDRESSOF, .types = TYPES(pointer_type(b->ctx)),
+                    .attrs = NAMED({"global_name", symbol_attr(b->ctx, symbol_name(function))}));
+    call_runtime(b, "mlirc_at_exit", VALUES(address), NO_TYPES);
+  }
+  FOR_EACH (function, take_by_priority(module, "llvm.mlir.global_ctors", "ctors"))
+    call_symbol(b, function, NO_VALUES);
+}
+
+void add_entry(Op *module, const char *name, EntryFlags flags) {
   Context *ctx = module->ctx;
   Op *function = find_entry(module, name);
+  if (signature_of(function)->inputs.count)
+    error_at(ctx, function->loc, "the entry function '%s' must have no arguments", name);
   if (find_symbol(module, ENTRY_SYMBOL))
     op_error(find_symbol(module, ENTRY_SYMBOL),
              "cannot be named " ENTRY_SYMBOL ", which mlirc needs");
   // The executable has a `main` of its own.
   FOR_EACH_OP (op, op_body(module, 0))
-    if (has_trait(op, SYMBOL) && is_definition(op) && (alone || same_text(symbol_name(op), "main")))
+    if (has_trait(op, SYMBOL) && is_definition(op) &&
+        (flags & ENTRY_ALONE || same_text(symbol_name(op), "main")))
       op_set_attr(op, "sym_visibility", string_attr(ctx, "private"));
 
   const Type *i32 = integer_type(ctx, 32);
@@ -54,11 +101,10 @@ void add_entry(Op *module, const char *name, bool alone) {
             .attrs = NAMED({"sym_name", string_attr(ctx, ENTRY_SYMBOL)},
                            {"function_type", type_attr(function_type(ctx, NO_TYPES, TYPES(i32)))}));
   b.block = region_add_block(entry->regions.at[0], block_create(ctx, NO_TYPES));
-  Values results = BUILD(&b, function->code == OP_FUNC_FUNC ? OP_FUNC_CALL : OP_LLVM_CALL,
-                         .types = signature_of(function)->results,
-                         .attrs = NAMED({"callee", symbol_attr(ctx, name)}))
-                       ->results;
-  bool is_status = same_text(name, "main") && results.count == 1 && results.at[0]->type == i32;
+  run_constructors(&b, module);
+  Values results = call_symbol(&b, function, NO_VALUES);
+  bool is_status = !(flags & ENTRY_PRINTS_STATUS) && same_text(name, "main") &&
+                   results.count == 1 && results.at[0]->type == i32;
   FOR_EACH (result, is_status ? NO_VALUES : results)
     print_result(&b, result);
   BUILD(&b, OP_FUNC_RETURN, is_status ? results : VALUES(zero_of(i32)));

@@ -5,6 +5,14 @@
 
 #define ENTRY_SYMBOL "mlirc_entry"
 
-// Adds `i32 mlirc_entry()`, which calls the function `name`, prints its results and gives the exit
-// status. With `alone`, nothing else is linked in, so every other definition becomes private.
-void add_entry(Op *module, const char *name, bool alone);
+typedef enum {
+  ENTRY_ALONE = 1 << 0, // nothing else is linked in, so every other definition turns private
+  ENTRY_PRINTS_STATUS = 1 << 1, // an i32 from `main` is a result like any other
+} EntryFlags;
+
+// The function `name`, which must have a body.
+Op *find_entry(const Op *module, const char *name);
+
+// Adds `i32 mlirc_entry()`, which runs the constructors, calls the function `name`, prints its
+// results and gives the exit status.
+void add_entry(Op *module, const char *name, EntryFlags flags);

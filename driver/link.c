@@ -23,11 +23,12 @@ static const char *as_plain_word(Context *ctx, const char *word) {
 }
 
 // lld writes to a temporary file and renames it, so a failed link leaves the old output alone.
-void link_executable(Context *ctx, Bytes object, Names inputs, const char *output) {
-  Names args =
-      NAMES("ld.lld", "-pie", "--eh-frame-hdr", "--gc-sections", "--threads=1",
-            "--dynamic-linker=" DYNAMIC_LINKER, format(ctx, "--output=%s", output),
-            LIBC_DIRECTORY "/Scrt1.o", LIBC_DIRECTORY "/crti.o", path_in_memory(ctx, object));
+void link_executable(Context *ctx, Objects objects, Names inputs, const char *output) {
+  Names args = NAMES("ld.lld", "-pie", "--eh-frame-hdr", "--gc-sections", "--threads=1",
+                     "--dynamic-linker=" DYNAMIC_LINKER, format(ctx, "--output=%s", output),
+                     LIBC_DIRECTORY "/Scrt1.o", LIBC_DIRECTORY "/crti.o");
+  FOR_EACH (object, objects)
+    PUSH(ctx, args, path_in_memory(ctx, object));
   FOR_EACH (input, inputs)
     PUSH(ctx, args, as_plain_word(ctx, input));
   APPEND(ctx, args,

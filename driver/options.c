@@ -2,9 +2,21 @@
 
 #include <stdio.h>
 
-typedef enum { SETS_COMMAND, SETS_FLAG, CLEARS_FLAG, TAKES_TEXT, GOES_TO_LINKER } Action;
+typedef enum {
+  SETS_COMMAND,
+  SETS_FLAG,
+  CLEARS_FLAG,
+  TAKES_TEXT,
+  ADDS_ITEMS,  // the value's comma-separated items, to a list
+  ADDS_WHOLE,  // NAME=VALUE, to a list
+  ADDS_JOINED, // -NAMEVALUE, to a list; the user may write it that way too
+  DOES_NOTHING,
+} Action;
+
+typedef enum { COMPILER = 1, RUNNER = 2, BOTH = COMPILER | RUNNER } Programs;
 
 typedef struct {
+  Programs programs;
   const char *name, *value, *help; // no help hides the row
   Action action;
   size_t target; // a Command, or an offset in Options
@@ -13,41 +25,62 @@ typedef struct {
 #define FIELD(name) offsetof(Options, name)
 
 static const Flag flags[] = {
-    {"-o", "FILE", "write the output to FILE; - is standard output", TAKES_TEXT, FIELD(output)},
-    {"-e", "NAME", "start at this function (default: main)", TAKES_TEXT, FIELD(entry)},
-    {"-c", NULL, "make an object file", SETS_COMMAND, COMMAND_OBJECT},
-    {"-S", NULL, "make assembly", SETS_COMMAND, COMMAND_ASSEMBLY},
-    {"-emit-llvm", NULL, "make LLVM IR", SETS_COMMAND, COMMAND_LLVM_IR},
-    {"-l", "NAME", "link with a library", GOES_TO_LINKER, 0},
-    {"-L", "DIR", "look for libraries in DIR", GOES_TO_LINKER, 0},
-    {"-O0", NULL, "the plain reference path: no tiling, vectors or threads", SETS_FLAG,
-     FIELD(unoptimized)},
-    {"-O1", NULL, NULL, CLEARS_FLAG, FIELD(unoptimized)},
-    {"-O2", NULL, NULL, CLEARS_FLAG, FIELD(unoptimized)},
-    {"-O3", NULL, NULL, CLEARS_FLAG, FIELD(unoptimized)},
-    {"--strict-fp", NULL, "give the same floating-point bits as -O0", SETS_FLAG, FIELD(strict_fp)},
-    {"--mlir-print-op-generic", NULL, "opt: print the generic form", SETS_FLAG,
+    {COMPILER, "-o", "FILE", "write the output to FILE; - is standard output", TAKES_TEXT,
+     FIELD(output)},
+    {BOTH, "-e", "NAME", "start at this function (default: main)", TAKES_TEXT, FIELD(entry)},
+    {COMPILER, "-c", NULL, "make an object file", SETS_COMMAND, COMMAND_OBJECT},
+    {COMPILER, "-S", NULL, "make assembly", SETS_COMMAND, COMMAND_ASSEMBLY},
+    {COMPILER, "-emit-llvm", NULL, "make LLVM IR", SETS_COMMAND, COMMAND_LLVM_IR},
+    {COMPILER, "-l", "NAME", "link with a library", ADDS_JOINED, FIELD(link_inputs)},
+    {COMPILER, "-L", "DIR", "look for libraries in DIR", ADDS_JOINED, FIELD(link_inputs)},
+    {RUNNER, "-entry-point-result", "KIND",
+     "what the entry returns: f32 (default), i32, i64 or void", TAKES_TEXT, FIELD(result_kind)},
+    {BOTH, "-shared-libs", "A,B", "load these libraries before running", ADDS_ITEMS,
+     FIELD(shared_libraries)},
+    {RUNNER, "-dump-object-file", NULL, "also write an object file", SETS_FLAG, FIELD(dump_object)},
+    {RUNNER, "-object-filename", "FILE", "name that file (default: INPUT.o)", TAKES_TEXT,
+     FIELD(output)},
+    {RUNNER, "-no-implicit-module", NULL, NULL, DOES_NOTHING, 0},
+    {RUNNER, "-host-supports-jit", NULL, NULL, SETS_COMMAND, COMMAND_JIT_SUPPORT},
+    {RUNNER, "-march", "ARCH", NULL, TAKES_TEXT, FIELD(machine.triple)},
+    {BOTH, "-mattr", "+A,-B", "turn features of the CPU on or off", ADDS_ITEMS,
+     FIELD(machine.features)},
+    {BOTH, "-O0", NULL, "the plain reference path: no tiling, vectors or threads", CLEARS_FLAG,
+     FIELD(machine.optimize)},
+    {BOTH, "-O1", NULL, NULL, SETS_FLAG, FIELD(machine.optimize)},
+    {BOTH, "-O2", NULL, NULL, SETS_FLAG, FIELD(machine.optimize)},
+    {BOTH, "-O3", NULL, NULL, SETS_FLAG, FIELD(machine.optimize)},
+    {BOTH, "--strict-fp", NULL, "give the same floating-point bits as -O0", SETS_FLAG,
+     FIELD(strict_fp)},
+    {COMPILER, "--mlir-print-op-generic", NULL, "opt: print the generic form", SETS_FLAG,
      FIELD(print_generic)},
-    {"--remarks", NULL, "tell where copies were needed, and how ops were scheduled", SETS_FLAG,
-     FIELD(remarks)},
-    {"--print-ir-after", "STAGE", "print the IR to standard error after a stage", TAKES_TEXT,
+    {COMPILER, "--pass-pipeline", "PASSES", "opt: run passes, in upstream's notation", ADDS_WHOLE,
+     FIELD(passes)},
+    {BOTH, "--remarks", NULL, "tell where copies were needed, and how ops were scheduled",
+     SETS_FLAG, FIELD(remarks)},
+    {BOTH, "--print-ir-after", "STAGE", "print the IR to standard error after a stage", TAKES_TEXT,
      FIELD(print_ir_after)},
-    {"--time-passes", NULL, "tell how long each stage takes", SETS_FLAG, FIELD(time_passes)},
-    {"--help", NULL, "print this text", SETS_COMMAND, COMMAND_HELP},
-    {"-h", NULL, NULL, SETS_COMMAND, COMMAND_HELP},
-    {"--version", NULL, "print the version", SETS_COMMAND, COMMAND_VERSION},
+    {BOTH, "--time-passes", NULL, "tell how long each stage takes", SETS_FLAG, FIELD(time_passes)},
+    {BOTH, "--help", NULL, "print this text", SETS_COMMAND, COMMAND_HELP},
+    {BOTH, "-h", NULL, NULL, SETS_COMMAND, COMMAND_HELP},
+    {BOTH, "--version", NULL, "print the version", SETS_COMMAND, COMMAND_VERSION},
 };
 
-void print_help(void) {
-  puts("usage: mlirc FILE [-e NAME] [-o OUT]   link an executable\n"
-       "       mlirc -c FILE [-o OUT]          make an object file\n"
-       "       mlirc run FILE [-e NAME]        compile in memory and run\n"
-       "       mlirc opt FILE [--PASS...]      verify, run passes and print MLIR\n"
-       "\n"
-       "FILE is MLIR text; - is standard input. Options:");
+static bool applies(const Flag *flag, const Options *options) {
+  return flag->programs & (options->is_runner ? RUNNER : COMPILER);
+}
+
+void print_help(const Options *options) {
+  puts(options->is_runner
+           ? "usage: mlirc-runner [FILE] [OPTION...]   run FILE, as mlir-runner does\n"
+           : "usage: mlirc FILE... [-e NAME] [-o OUT]   link an executable\n"
+             "       mlirc -c FILE [-o OUT]             make an object file\n"
+             "       mlirc run FILE... [-e NAME]        compile in memory and run\n"
+             "       mlirc opt FILE [--PASS...]         verify, run passes and print MLIR\n");
+  puts("FILE is MLIR text; - is standard input. Options:");
   for (int i = 0; i < COUNT_OF(flags); i++) {
     const Flag *flag = &flags[i];
-    if (flag->help)
+    if (flag->help && applies(flag, options))
       printf("  %s %-*s %s\n", flag->name, 24 - (int)strlen(flag->name),
              flag->value ? flag->value : "", flag->help);
   }
@@ -56,23 +89,29 @@ void print_help(void) {
 
 static const char *without_dashes(const char *arg) { return arg + 1 + (arg[1] == '-'); }
 
-// A flag takes one dash or two. Its value follows `=`, or is the next word; -l and -L may touch it.
-static const Flag *find_flag(const char *arg, const char **value) {
+// A flag takes one dash or two. Its value follows `=`, or is the next word.
+static const Flag *find_flag(const Options *options, const char *arg, const char **value) {
   for (int i = 0; i < COUNT_OF(flags); i++) {
-    const char *name = without_dashes(flags[i].name);
-    if (!starts_with(without_dashes(arg), name))
+    const Flag *flag = &flags[i];
+    const char *name = without_dashes(flag->name);
+    bool joins = flag->action == ADDS_JOINED;
+    if (!applies(flag, options) || !starts_with(without_dashes(arg), name) ||
+        (joins && (options->command == COMMAND_OPT || arg[1] == '-')))
       continue;
     const char *rest = without_dashes(arg) + strlen(name);
-    bool attached = flags[i].value && (*rest == '=' || flags[i].action == GOES_TO_LINKER);
     *value = *rest ? rest + (*rest == '=') : NULL;
-    if (!*rest || attached)
-      return &flags[i];
+    if (!*rest || joins || (flag->value && *rest == '='))
+      return flag;
   }
   return NULL;
 }
 
+static void add_name(Context *ctx, Names *list, const char *name) {
+  LIST_PUSH(&ctx->arena, *list, intern(ctx, name));
+}
+
 static void apply_flag(Context *ctx, Options *options, const Flag *flag, const char *value) {
-  char *field = (char *)options + flag->target;
+  void *field = (char *)options + flag->target;
   switch (flag->action) {
   case SETS_COMMAND:
     if (flag->target < COMMAND_RUN &&
@@ -83,10 +122,16 @@ static void apply_flag(Context *ctx, Options *options, const Flag *flag, const c
   case SETS_FLAG:
   case CLEARS_FLAG: *(bool *)field = flag->action == SETS_FLAG; break;
   case TAKES_TEXT: *(const char **)field = value; break;
-  case GOES_TO_LINKER:
-    LIST_PUSH(&ctx->arena, options->link_inputs,
-              intern(ctx, format(ctx, "%s%s", flag->name, value)));
+  case ADDS_ITEMS:
+    for (int length; *value; value += length + (value[length] == ','))
+      if ((length = (int)strcspn(value, ",")))
+        add_name(ctx, field, format(ctx, "%.*s", length, value));
     break;
+  case ADDS_WHOLE:
+    add_name(ctx, field, format(ctx, "%s=%s", without_dashes(flag->name), value));
+    break;
+  case ADDS_JOINED: add_name(ctx, field, format(ctx, "%s%s", flag->name, value)); break;
+  case DOES_NOTHING: break;
   }
 }
 
@@ -95,46 +140,57 @@ static bool ends_with(const char *text, const char *suffix) {
 }
 
 static void add_file(Context *ctx, Options *options, const char *path) {
-  if (ends_with(path, ".o") || ends_with(path, ".a") || ends_with(path, ".so") ||
-      strstr(path, ".so."))
-    LIST_PUSH(&ctx->arena, options->link_inputs, path);
-  else if (options->input)
-    error_at(ctx, NO_LOC, "expected one MLIR file, but found '%s' and '%s'", options->input, path);
-  else
-    options->input = path;
+  bool takes_one = options->command == COMMAND_OPT || options->is_runner;
+  bool is_binary = ends_with(path, ".o") || ends_with(path, ".a") || ends_with(path, ".so") ||
+                   (strstr(basename(path), ".so.") && !ends_with(path, ".mlir"));
+  if (takes_one && options->inputs.count)
+    error_at(ctx, NO_LOC, "expected one MLIR file, but found '%s' and '%s'", options->inputs.at[0],
+             path);
+  add_name(ctx, is_binary && !takes_one ? &options->link_inputs : &options->inputs, path);
 }
 
-_Noreturn static void unknown_flag(Context *ctx, const char *arg) {
+_Noreturn static void unknown_flag(Context *ctx, const Options *options, const char *arg) {
   Names known = {0};
   for (int i = 0; i < COUNT_OF(flags); i++)
-    PUSH(ctx, known, flags[i].name);
-  error_at(ctx, NO_LOC, "unknown option '%s'%s", arg, suggestion(ctx, arg, known));
+    if (applies(&flags[i], options))
+      PUSH(ctx, known, flags[i].name);
+  error_at(ctx, NO_LOC, "unknown option '%s'%s", arg,
+           suggestion(ctx, format(ctx, "%.*s", (int)strcspn(arg, "="), arg), known));
+}
+
+static Command default_command(const char *program) {
+  if (ends_with(program, "-runner"))
+    return COMMAND_RUNNER;
+  return ends_with(program, "-opt") ? COMMAND_OPT : COMMAND_EXECUTABLE;
 }
 
 Options parse_options(Context *ctx, Names args) {
-  Options options = {.entry = "main",
-                     .command = ends_with(args.at[0], "-opt") ? COMMAND_OPT : COMMAND_EXECUTABLE};
+  Options options = {.command = default_command(args.at[0]),
+                     .entry = "main",
+                     .machine.optimize = true,
+                     .result_kind = "f32"};
+  options.is_runner = options.command == COMMAND_RUNNER;
   for (int i = 1; i < args.count; i++) {
     const char *arg = args.at[i], *value = NULL;
     bool is_flag = arg[0] == '-' && arg[1];
-    bool may_be_command = !options.input && options.command == COMMAND_EXECUTABLE;
-    const Flag *flag = is_flag ? find_flag(arg, &value) : NULL;
-    if (options.command == COMMAND_OPT && is_flag && (!flag || flag->action == GOES_TO_LINKER))
-      LIST_PUSH(&ctx->arena, options.passes, without_dashes(arg));
-    else if (flag && flag->value && !value && i + 1 == args.count)
+    bool may_be_command = !options.inputs.count && options.command == COMMAND_EXECUTABLE;
+    const Flag *flag = is_flag ? find_flag(&options, arg, &value) : NULL;
+    if (flag && flag->value && !value && i + 1 == args.count)
       error_at(ctx, NO_LOC, "expected %s after '%s'", flag->value, arg);
     else if (flag)
       apply_flag(ctx, &options, flag, flag->value && !value ? args.at[++i] : value);
+    else if (is_flag && options.command == COMMAND_OPT)
+      add_name(ctx, &options.passes, without_dashes(arg));
     else if (is_flag)
-      unknown_flag(ctx, arg);
+      unknown_flag(ctx, &options, arg);
     else if (may_be_command && (same_text(arg, "run") || same_text(arg, "opt")))
       options.command = same_text(arg, "run") ? COMMAND_RUN : COMMAND_OPT;
     else
       add_file(ctx, &options, arg);
   }
-  if (!options.input && options.command == COMMAND_OPT)
-    options.input = "-";
-  if (!options.input && options.command < COMMAND_HELP)
+  if (!options.inputs.count && (options.command == COMMAND_OPT || options.is_runner))
+    add_name(ctx, &options.inputs, "-");
+  if (!options.inputs.count && options.command < COMMAND_HELP)
     error_at(ctx, NO_LOC, "no input file; see 'mlirc --help'");
   return options;
 }

@@ -3,17 +3,27 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "runtime/half.h"
 #include "runtime/runtime.h"
 
 EXPORT void printI64(int64_t value) { printf("%" PRId64, value); }
 EXPORT void printU64(uint64_t value) { printf("%" PRIu64, value); }
 EXPORT void printF32(float value) { printf("%g", value); }
 EXPORT void printF64(double value) { printf("%g", value); }
+EXPORT void printF16(uint16_t bits) { printf("%g", f16_value(bits)); }
+EXPORT void printBF16(uint16_t bits) { printf("%g", bf16_value(bits)); }
 EXPORT void printString(const char *text) { fputs(text, stdout); }
+ALIAS(printCString, printString); // up to MLIR 17
 EXPORT void printOpen(void) { fputs("( ", stdout); }
 EXPORT void printClose(void) { fputs(" )", stdout); }
 EXPORT void printComma(void) { fputs(", ", stdout); }
 EXPORT void printNewline(void) { putchar('\n'); }
+
+EXPORT void printFlops(double flops) {
+  fflush(stdout);
+  fprintf(stderr, "%f GFLOPS\n", flops / 1e9);
+}
+ALIAS(print_flops, printFlops); // MLIR 14
 
 // An entry function's float result, as mlir-runner prints it.
 EXPORT void mlirc_print_result(double value) {

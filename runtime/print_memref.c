@@ -1,26 +1,38 @@
-// printMemrefF32 and its family, in upstream's format.
+// printMemrefF32, verifyMemRefF32 and their families, in upstream's formats.
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
 
+#include "runtime/half.h"
 #include "runtime/runtime.h"
 
 typedef struct {
-  size_t size;
-  void (*print)(const void *element);
+  int64_t size;
+  void (*print)(FILE *out, const void *element);
+  bool (*agree)(const void *actual, const void *expected);
 } ElementType;
 
-static void print_list(const char *label, const int64_t *values, int64_t count) {
-  printf(" %s = [", label);
+static void print_list(FILE *out, const char *label, const int64_t *values, int64_t count) {
+  fprintf(out, " %s = [", label);
   for (int64_t i = 0; i < count; i++)
-    printf(i ? ", %" PRId64 : "%" PRId64, values[i]);
-  putchar(']');
+    fprintf(out, i ? ", %" PRId64 : "%" PRId64, values[i]);
+  fputc(']', out);
+}
+
+static void print_shape(FILE *out, const char *title, UnrankedMemRef memref, const char *end) {
+  const MemRef *d = memref.descriptor;
+  fprintf(out, "%sbase@ = %#" PRIxPTR " rank = %" PRId64 " offset = %" PRId64, title,
+          (uintptr_t)d->aligned, memref.rank, d->offset);
+  print_list(out, "sizes", d->shape, memref.rank);
+  print_list(out, "strides", d->shape + memref.rank, memref.rank);
+  fputs(end, out);
 }
 
 static void print_elements(UnrankedMemRef memref, const ElementType *type, int64_t dim,
                            int64_t offset) {
   const MemRef *d = memref.descriptor;
   if (dim == memref.rank) {
-    type->print(d->aligned + offset * (int64_t)type->size);
+    type->print(stdout, d->aligned + offset * type->size);
     return;
   }
   putchar('[');
@@ -34,36 +46,146 @@ static void print_elements(UnrankedMemRef memref, const ElementType *type, int64
   putchar(']');
 }
 
-static void print_memref(UnrankedMemRef memref, const ElementType *type) {
-  const MemRef *d = memref.descriptor;
-  printf("Unranked Memref base@ = %#" PRIxPTR " rank = %" PRId64 " offset = %" PRId64,
-         (uintptr_t)d->aligned, memref.rank, d->offset);
-  print_list("sizes", d->shape, memref.rank);
-  print_list("strides", d->shape + memref.rank, memref.rank);
-  fputs(memref.rank ? " data = \n" : " data = \n[", stdout);
-  print_elements(memref, type, 0, d->offset);
+static void print_memref(const char *title, UnrankedMemRef memref, const ElementType *type) {
+  print_shape(stdout, title, memref, memref.rank ? " data = \n" : " data = \n[");
+  print_elements(memref, type, 0, memref.descriptor->offset);
   fputs(memref.rank ? "\n" : "]\n", stdout);
 }
 
-// The last arguments are those of printf, where `x` points at the element.
-#define PRINTER(name, T, count, ...)                                                               \
-  static void print_##name(const void *element) {                                                  \
+static void print_unranked_shape(const UnrankedMemRef *memref) {
+  print_shape(stdout, "Unranked Memref ", *memref, "\n");
+}
+
+typedef struct {
+  UnrankedMemRef actual, expected;
+  const ElementType *type;
+  int64_t differences;
+} Comparison;
+
+static void compare_elements(Comparison *c, int64_t dim, int64_t offset) {
+  enum { MOST_SHOWN = 10 };
+  const MemRef *d = c->actual.descriptor;
+  if (dim < c->actual.rank) {
+    for (int64_t i = 0; i < d->shape[dim]; i++)
+      compare_elements(c, dim + 1, offset + i * d->shape[c->actual.rank + dim]);
+    return;
+  }
+  const char *actual = d->aligned + offset * c->type->size;
+  const char *expected = c->expected.descriptor->aligned + offset * c->type->size;
+  if (c->type->agree(actual, expected) || c->differences++ >= MOST_SHOWN)
+    return;
+  fflush(stdout);
+  c->type->print(stderr, actual);
+  fputs(" != ", stderr);
+  c->type->print(stderr, expected);
+  fprintf(stderr, " offset = %" PRId64 "\n", offset);
+}
+
+// The number of elements that differ, or -1 if the shapes or layouts do.
+static int64_t verify_memref(Comparison c) {
+  const MemRef *actual = c.actual.descriptor, *expected = c.expected.descriptor;
+  if (c.actual.rank != c.expected.rank || actual->offset != expected->offset ||
+      memcmp(actual->shape, expected->shape, 2 * (size_t)c.actual.rank * sizeof(int64_t)) != 0) {
+    fflush(stdout);
+    print_shape(stderr, "", c.actual, "\n");
+    print_shape(stderr, "", c.expected, "\n");
+    return -1;
+  }
+  compare_elements(&c, 0, actual->offset);
+  return c.differences;
+}
+
+static bool is_close(double actual, double expected, double tolerance) {
+  return isfinite(actual) && isfinite(expected) &&
+         fabs(actual - expected) <= tolerance * fabs(expected);
+}
+
+// In `same`, `x` and `y` point at two elements. The last arguments are printf's, for `x`.
+#define ELEMENT_TYPE(name, T, count, same, ...)                                                    \
+  static void print_##name(FILE *out, const void *element) {                                       \
     const T *x = element;                                                                          \
-    printf(__VA_ARGS__);                                                                           \
+    fprintf(out, __VA_ARGS__);                                                                     \
   }                                                                                                \
+  static bool agree_##name(const void *actual, const void *expected) {                             \
+    const T *x = actual, *y = expected;                                                            \
+    return same;                                                                                   \
+  }                                                                                                \
+  static const ElementType type_##name = {(count) * sizeof(T), print_##name, agree_##name};        \
   EXPORT void _mlir_ciface_printMemref##name(const UnrankedMemRef *memref) {                       \
-    print_memref(*memref, &(ElementType){(count) * sizeof(T), print_##name});                      \
+    print_memref("Unranked Memref ", *memref, &type_##name);                                       \
   }                                                                                                \
   EXPORT void printMemref##name(int64_t rank, MemRef *descriptor) {                                \
-    _mlir_ciface_printMemref##name(&(UnrankedMemRef){rank, descriptor});                           \
+    print_memref("Unranked Memref ", (UnrankedMemRef){rank, descriptor}, &type_##name);            \
+  }                                                                                                \
+  EXPORT void _mlir_ciface_printMemref1d##name(MemRef *descriptor) {                               \
+    print_memref("Memref ", (UnrankedMemRef){1, descriptor}, &type_##name);                        \
+  }                                                                                                \
+  ALIAS(_mlir_ciface_printMemrefShape##name, print_unranked_shape);                                \
+  EXPORT int64_t _mlir_ciface_verifyMemRef##name(const UnrankedMemRef *actual,                     \
+                                                 const UnrankedMemRef *expected) {                 \
+    return verify_memref((Comparison){*actual, *expected, &type_##name, 0});                       \
+  }                                                                                                \
+  EXPORT int64_t verifyMemRef##name(int64_t rank, MemRef *actual, MemRef *expected) {              \
+    return verify_memref((Comparison){{rank, actual}, {rank, expected}, &type_##name, 0});         \
   }
 
-PRINTER(F32, float, 1, "%g", *x)
-PRINTER(F64, double, 1, "%g", *x)
-PRINTER(I8, char, 1, "%c", *x)
-PRINTER(I16, int16_t, 1, "%d", *x)
-PRINTER(I32, int32_t, 1, "%d", *x)
-PRINTER(I64, int64_t, 1, "%" PRId64, *x)
-PRINTER(Ind, uint64_t, 1, "%" PRIu64, *x)
-PRINTER(C32, float, 2, "(%g,%g)", x[0], x[1])
-PRINTER(C64, double, 2, "(%g,%g)", x[0], x[1])
+ELEMENT_TYPE(F16, uint16_t, 1, *x == *y, "%g", f16_value(*x))
+ELEMENT_TYPE(BF16, uint16_t, 1, *x == *y, "%g", bf16_value(*x))
+ELEMENT_TYPE(F32, float, 1, is_close(*x, *y, 1e-6), "%g", *x)
+ELEMENT_TYPE(F64, double, 1, is_close(*x, *y, 1e-12), "%g", *x)
+ELEMENT_TYPE(I8, char, 1, *x == *y, "%c", *x)
+ELEMENT_TYPE(I16, int16_t, 1, *x == *y, "%d", *x)
+ELEMENT_TYPE(I32, int32_t, 1, *x == *y, "%d", *x)
+ELEMENT_TYPE(I64, int64_t, 1, *x == *y, "%" PRId64, *x)
+ELEMENT_TYPE(Ind, uint64_t, 1, *x == *y, "%" PRIu64, *x)
+ELEMENT_TYPE(C32, float, 2, x[0] == y[0] && x[1] == y[1], "(%g,%g)", x[0], x[1])
+ELEMENT_TYPE(C64, double, 2, x[0] == y[0] && x[1] == y[1], "(%g,%g)", x[0], x[1])
+
+#define RANKED_PRINTER(rank)                                                                       \
+  EXPORT void _mlir_ciface_printMemref##rank##dF32(MemRef *descriptor) {                           \
+    print_memref("Memref ", (UnrankedMemRef){rank, descriptor}, &type_F32);                        \
+  }
+
+RANKED_PRINTER(0)
+RANKED_PRINTER(2)
+RANKED_PRINTER(3)
+RANKED_PRINTER(4)
+
+static void print_4x4(FILE *out, const void *element) {
+  static const char *const before_row[] = {"(", ",   ", ",   ", ",  "};
+  const float (*rows)[4] = element;
+  for (int i = 0; i < 4; i++)
+    fprintf(out, "%s(%g, %g, %g, %g)", before_row[i], rows[i][0], rows[i][1], rows[i][2],
+            rows[i][3]);
+  fputc(')', out);
+}
+
+EXPORT void _mlir_ciface_printMemrefVector4x4xf32(MemRef *descriptor) {
+  print_memref("Memref ", (UnrankedMemRef){2, descriptor},
+               &(ElementType){sizeof(float[4][4]), print_4x4, NULL});
+}
+
+// The names that MLIR 14 had.
+ALIAS(print_memref_f32, printMemrefF32);
+ALIAS(print_memref_f64, printMemrefF64);
+ALIAS(print_memref_i32, printMemrefI32);
+ALIAS(print_memref_i64, printMemrefI64);
+
+#define OLDER_NAME(old, name) ALIAS(_mlir_ciface_print_memref_##old, _mlir_ciface_printMemref##name)
+
+OLDER_NAME(f32, F32);
+OLDER_NAME(f64, F64);
+OLDER_NAME(i8, I8);
+OLDER_NAME(i32, I32);
+OLDER_NAME(i64, I64);
+OLDER_NAME(0d_f32, 0dF32);
+OLDER_NAME(1d_f32, 1dF32);
+OLDER_NAME(2d_f32, 2dF32);
+OLDER_NAME(3d_f32, 3dF32);
+OLDER_NAME(4d_f32, 4dF32);
+OLDER_NAME(shape_f32, ShapeF32);
+OLDER_NAME(shape_f64, ShapeF64);
+OLDER_NAME(shape_i8, ShapeI8);
+OLDER_NAME(shape_i32, ShapeI32);
+OLDER_NAME(shape_i64, ShapeI64);
+OLDER_NAME(vector_4x4xf32, Vector4x4xf32);

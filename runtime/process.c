@@ -1,4 +1,4 @@
-// Starting and failing, memory, the clock and the environment.
+// Starting and failing, the clock and the environment.
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdarg.h>
@@ -22,6 +22,8 @@ int mlirc_start(int (*entry)(void)) {
   return status;
 }
 
+EXPORT void mlirc_at_exit(void (*destructor)(void)) { atexit(destructor); }
+
 // Other threads may still be running, so this skips the handlers that `exit` would call.
 void mlirc_failf(const char *where, const char *format, ...) {
   va_list arguments;
@@ -37,20 +39,16 @@ void mlirc_failf(const char *where, const char *format, ...) {
 
 void mlirc_fail(const char *where, const char *message) { mlirc_failf(where, "%s", message); }
 
-void *mlirc_allocate(uint64_t size, uint64_t slack, const char *where) {
-  void *memory = size <= INT64_MAX ? malloc(size + slack) : NULL;
-  if (!memory && size > INT64_MAX)
-    mlirc_failf(where, "cannot allocate a buffer whose size is negative or overflows");
-  if (!memory)
-    mlirc_failf(where, "cannot allocate %" PRIu64 " bytes", size);
-  return memory;
-}
-
-EXPORT double rtclock(void) {
+EXPORT int64_t nanoTime(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+  return now.tv_sec * 1000000000 + now.tv_nsec;
 }
+ALIAS(_mlir_ciface_nanoTime, nanoTime);
+ALIAS(_mlir_ciface_nano_time, nanoTime); // MLIR 14
+
+EXPORT double rtclock(void) { return 1e-9 * (double)nanoTime(); }
+ALIAS(_mlir_ciface_rtclock, rtclock);
 
 EXPORT const char *getTensorFilename(int64_t number) {
   char name[32];

@@ -7,6 +7,9 @@
 // Weak, so that a program may define a function of the same name.
 #define EXPORT __attribute__((visibility("default"), weak))
 
+// Exports `name` as another name for `function`, which this file defines.
+#define ALIAS(name, function) EXPORT __attribute__((alias(#function))) __typeof__(function) name
+
 // Flushes the output, prints "WHERE: error: MESSAGE" and exits with status 1.
 EXPORT _Noreturn void mlirc_fail(const char *where, const char *message);
 __attribute__((format(printf, 2, 3))) _Noreturn void mlirc_failf(const char *where,
