@@ -1,13 +1,7 @@
 #include "frontend/dialect/table.h"
 
-static void type_arguments(Parser *p, const OpParse *op, Arguments args, Types types) {
-  if (args.count != types.count)
-    error_at(p->ctx, op->loc,
-             "expected a type for each of the %d loop-carried values, but found %d", args.count,
-             types.count);
-  for (int i = 0; i < args.count; i++)
-    args.at[i].type = types.at[i];
-}
+#include "frontend/dialect/cf.h"
+#include "frontend/dialect/loop_syntax.h"
 
 static void parse_bound(Parser *p, OpParse *op, const char *keyword, const char *slot) {
   expect(p, keyword);
@@ -23,52 +17,25 @@ static void parse_for(Parser *p, OpParse *op) {
   parse_bound(p, op, "=", "lower");
   parse_bound(p, op, "to", "upper");
   parse_bound(p, op, "step", "step");
-  if (consume(p, "iter_args")) {
-    APPEND(p->ctx, args, parse_assignments(p, op, "inits"));
-    expect(p, "->");
-    Types types = parse_result_types(p);
-    type_arguments(p, op, DROP(args, 1), types);
-    give_types(p, op, "inits", types);
-    give_types(p, op, "results", types);
-  }
+  APPEND(p->ctx, args, parse_carried(p, op, "iter_args"));
   args.at[0].type = consume(p, ":") ? parse_type(p) : index_type(p->ctx);
   give_types(p, op, "lower", TYPES(args.at[0].type));
-  parse_region(p, op, args);
-  parse_attr_dict(p, op);
+  parse_loop_body(p, op, args);
 }
 
 static void print_for(Printer *p, const Op *op) {
-  Values args = op_body(op, 0)->args;
-  PRINT(p, op_attr(op, "unsignedCmp") ? " unsigned " : " ", args.at[0], " = ",
-        op_value(op, "lower"), " to ", op_value(op, "upper"), " step ", op_value(op, "step"), " ");
-  if (op->results.count) {
-    PRINT(p, "iter_args");
-    print_assignments(p, DROP(args, 1), op_group(op, "inits"));
-    PRINT(p, " -> (", types_of(op->results), ") ");
-  }
-  if (!is_index(args.at[0]->type))
-    PRINT(p, ": ", args.at[0]->type, " ");
-  print_region(p, op->regions.at[0], ENTRY_ARGS_HIDDEN);
-  print_attr_dict(p, op, NAMES("unsignedCmp"));
+  Value *index = op_body(op, 0)->args.at[0];
+  PRINT(p, op_attr(op, "unsignedCmp") ? " unsigned " : " ", index, " = ", op_value(op, "lower"),
+        " to ", op_value(op, "upper"), " step ", op_value(op, "step"));
+  print_carried(p, op, "iter_args");
+  if (!is_index(index->type))
+    PRINT(p, " : ", index->type);
+  print_loop_body(p, op, NAMES("unsignedCmp"));
 }
 
 static void verify_for(const Op *op) {
   require_types(op, "its results", types_of(op->results), types_of(op_group(op, "inits")));
   require_body(op, 0, types_of(DROP(op->operands, 2)));
-}
-
-static void verify_yields(const Op *op) {
-  FOR_EACH (region, op->regions)
-    FOR_EACH (block, region->blocks)
-      require_types(op, "the yielded values", types_of(block->last->operands),
-                    types_of(op->results));
-}
-
-static void verify_if(const Op *op) {
-  require_body(op, 0, NO_TYPES);
-  REQUIRE(op, op_body(op, 1) || !op->results.count, "has results, so it needs an else region");
-  if (op_body(op, 1))
-    require_body(op, 1, NO_TYPES);
 }
 
 // [(%a = %init, ...)] : function-type region do region
@@ -107,44 +74,166 @@ static void verify_while(const Op *op) {
   require_types(op, "the yielded values", types_of(yield->operands), types_of(op->operands));
 }
 
-static void parse_bounds(Parser *p, OpParse *op, const char *keyword, const char *slot) {
-  expect(p, keyword);
-  FOR_EACH_ITEM (p, "(", ")")
-    give_operands(p, op, slot, OPERANDS(parse_operand(p)));
+// %flag [attrs] [-> types] (case INTEGER region)* default region
+static void parse_index_switch(Parser *p, OpParse *op) {
+  give_operands(p, op, "flag", OPERANDS(parse_operand(p)));
+  parse_attr_dict(p, op);
+  if (consume(p, "->"))
+    give_types(p, op, "results", parse_types(p));
+  Ints cases = {0};
+  while (consume(p, "case")) {
+    PUSH(p->ctx, cases, parse_integer(p));
+    parse_region(p, op, (Arguments){0});
+  }
+  give_attr(p, op, "cases", i64_array_attr(p->ctx, cases));
+  expect(p, "default");
+  Regions regions = REGIONS(parse_region(p, op, (Arguments){0}));
+  APPEND(p->ctx, regions, SLICE(op->regions, 0, cases.count));
+  op->regions = COPY(p->ctx, regions);
 }
 
-// (%i, ...) = (%lower, ...) to (%upper, ...) step (%step, ...) region
-static void parse_parallel(Parser *p, OpParse *op) {
-  Arguments args = {0};
-  FOR_EACH_ITEM (p, "(", ")") {
-    PUSH(p->ctx, args, parse_argument_name(p));
-    LAST(args).type = index_type(p->ctx);
+static void print_index_switch(Printer *p, const Op *op) {
+  PRINT(p, " ", op->operands);
+  print_attr_dict(p, op, NAMES("cases"));
+  PRINT(p, op->results.count ? " -> " : "", types_of(op->results));
+  Ints cases = op_ints(op, "cases");
+  for (int i = 0; i <= cases.count; i++) {
+    print_newline(p);
+    if (i < cases.count)
+      PRINT(p, "case ", cases.at[i], " ");
+    else
+      PRINT(p, "default ");
+    print_region(p, op->regions.at[(i + 1) % op->regions.count], ENTRY_ARGS_SHOWN);
   }
-  parse_bounds(p, op, "=", "lower");
-  parse_bounds(p, op, "to", "upper");
-  parse_bounds(p, op, "step", "step");
-  parse_region(p, op, args);
-  parse_attr_dict(p, op);
+}
+
+static void verify_index_switch(const Op *op) {
+  Ints cases = op_ints(op, "cases");
+  require_count(op, "case regions", op->regions.count - 1, cases.count);
+  Map seen = scratch_map(op->ctx);
+  FOR_EACH (value, cases)
+    REQUIRE(op, map_add(&seen, i64_attr(op->ctx, value)), "has the case %lld twice",
+            (long long)value);
+  for (int i = 0; i < op->regions.count; i++)
+    require_body(op, i, NO_TYPES);
+}
+
+static void verify_execute_region(const Op *op) { require_body(op, 0, NO_TYPES); }
+
+// (%i, ...) = (%lower, ...) to (%upper, ...) step (%step, ...) [init (%a, ...) -> types] region
+static void parse_parallel(Parser *p, OpParse *op) {
+  Arguments args = parse_induction_variables(p);
+  parse_operand_tuple(p, op, "=", "lower");
+  parse_operand_tuple(p, op, "to", "upper");
+  parse_operand_tuple(p, op, "step", "step");
+  if (at_token(p, "init"))
+    parse_operand_tuple(p, op, "init", "inits");
+  parse_arrow(p, op, NAMES("results"));
+  give_types(p, op, "inits", op->types[find_slot(op->schema, "results")]);
+  parse_loop_body(p, op, args);
 }
 
 static void print_parallel(Printer *p, const Op *op) {
   PRINT(p, " (", op_body(op, 0)->args, ") = (", op_group(op, "lower"), ") to (",
-        op_group(op, "upper"), ") step (", op_group(op, "step"), ") ");
-  print_region(p, op->regions.at[0], ENTRY_ARGS_HIDDEN);
-  print_attr_dict(p, op, (Names){0});
+        op_group(op, "upper"), ") step (", op_group(op, "step"), ")");
+  if (op->results.count)
+    PRINT(p, " init (", op_group(op, "inits"), ") -> (", types_of(op->results), ")");
+  print_loop_body(p, op, (Names){0});
+}
+
+static void verify_ranges(const Op *op, Ints lower, Ints upper, Ints steps) {
+  require_count(op, "lower bounds", lower.count, steps.count);
+  require_count(op, "upper bounds", upper.count, steps.count);
+  FOR_EACH (step, steps)
+    REQUIRE(op, step == DYNAMIC || step > 0, "expects positive steps, but finds %lld",
+            (long long)step);
 }
 
 static void verify_parallel(const Op *op) {
   Values steps = op_group(op, "step");
   REQUIRE(op, steps.count, "needs at least one loop");
-  require_count(op, "lower bounds", op_group(op, "lower").count, steps.count);
-  require_count(op, "upper bounds", op_group(op, "upper").count, steps.count);
-  require_count(op, "reductions", op->results.count + op_group(op, "inits").count, 0);
-  require_body(op, 0, types_of(steps));
+  verify_ranges(op, known_ints(op_group(op, "lower")), known_ints(op_group(op, "upper")),
+                known_ints(steps));
+  require_types(op, "its results", types_of(op->results), types_of(op_group(op, "inits")));
+  const Op *reduce = require_body(op, 0, types_of(steps))->last;
+  require_count(op, "reductions", reduce->operands.count, op->results.count);
 }
+
+static void verify_reduce(const Op *op) {
+  verify_yield(op);
+  require_count(op, "regions", op->regions.count, op->operands.count);
+  for (int i = 0; i < op->regions.count; i++)
+    require_body(op, i, TYPES(operand_type(op, i), operand_type(op, i)));
+}
+
+static void verify_reduce_return(const Op *op) {
+  require_types(op, "its operand", types_of(op->operands), TYPES(op->block->args.at[0]->type));
+}
+
+static const Attr *repeated(Context *ctx, int64_t value, int count) {
+  Ints values = {0};
+  while (values.count < count)
+    PUSH(ctx, values, value);
+  return i64_array_attr(ctx, values);
+}
+
+// (%i, ...) (in (upper, ...) | = (lower, ...) to (upper, ...) step (step, ...))
+// [shared_outs(%a = %init, ...) -> types] region
+static void parse_forall(Parser *p, OpParse *op) {
+  Arguments args = parse_induction_variables(p);
+  if (consume(p, "in")) {
+    parse_parens(p, op, NAMES("upper"));
+    give_attr(p, op, "staticLowerBound", repeated(p->ctx, 0, args.count));
+    give_attr(p, op, "staticStep", repeated(p->ctx, 1, args.count));
+  } else {
+    expect(p, "=");
+    parse_parens(p, op, NAMES("lower"));
+    expect(p, "to");
+    parse_parens(p, op, NAMES("upper"));
+    expect(p, "step");
+    parse_parens(p, op, NAMES("step"));
+  }
+  APPEND(p->ctx, args, parse_carried(p, op, "shared_outs"));
+  parse_loop_body(p, op, args);
+}
+
+static void print_forall(Printer *p, const Op *op) {
+  int rank = op_static(op, "step").count;
+  PRINT(p, " (", SLICE(op_body(op, 0)->args, 0, rank), ")");
+  if (op_attr(op, "staticLowerBound") == repeated(p->ctx, 0, rank) &&
+      op_attr(op, "staticStep") == repeated(p->ctx, 1, rank)) {
+    print_mixed_list(p, op, "upper", " in (", ")");
+  } else {
+    print_mixed_list(p, op, "lower", " = (", ")");
+    print_mixed_list(p, op, "upper", " to (", ")");
+    print_mixed_list(p, op, "step", " step (", ")");
+  }
+  print_carried(p, op, "shared_outs");
+  print_loop_body(p, op, NAMES("staticLowerBound", "staticUpperBound", "staticStep"));
+}
+
+static void verify_forall(const Op *op) {
+  Ints steps = op_static(op, "step");
+  verify_ranges(op, op_static(op, "lower"), op_static(op, "upper"), steps);
+  verify_loop_types(op, steps.count);
+}
+
+static void verify_in_parallel(const Op *op) {
+  FOR_EACH_OP (insert, require_body(op, 0, NO_TYPES)) {
+    REQUIRE(op, same_text(op_name(insert), "tensor.parallel_insert_slice"),
+            "can hold only tensor.parallel_insert_slice, but holds %s", op_name(insert));
+    REQUIRE(insert, op_value(insert, "dest")->block == op->block,
+            "can insert only into one of the loop's shared_outs");
+  }
+}
+
+static const Directive directives[] = {
+    {"arrow", parse_arrow, print_arrow, NULL},
+    {0},
+};
 
 static const OpInfo ops[] = {
 #include "frontend/dialect/scf.def"
 };
 
-DIALECT(scf, );
+DIALECT(scf, .directives = directives);

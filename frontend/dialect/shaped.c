@@ -3,12 +3,12 @@
 #include "frontend/ir/layout.h"
 #include "frontend/ir/verify.h"
 
-static const Type *accessed_type(const Op *op) {
-  return op_value(op, find_slot(op->schema, "dest") >= 0 ? "dest" : "source")->type;
+Value *accessed_value(const Op *op) {
+  return op_value(op, find_slot(op->schema, "dest") >= 0 ? "dest" : "source");
 }
 
 void verify_indices(const Op *op) {
-  require_count(op, "indices", op_group(op, "indices").count, rank_of(accessed_type(op)));
+  require_count(op, "indices", op_group(op, "indices").count, rank_of(accessed_value(op)->type));
 }
 
 void verify_dynamic_sizes(const Op *op) {
@@ -62,7 +62,7 @@ static void verify_slice_bounds(const Op *op, const Type *whole) {
 }
 
 void verify_slice(const Op *op) {
-  const Type *whole = accessed_type(op), *part = part_type(op);
+  const Type *whole = accessed_value(op)->type, *part = part_type(op);
   FOR_EACH (list, NAMES("offsets", "sizes", "strides"))
     require_count(op, list, op_static(op, list).count, rank_of(whole));
   require_same_element(op, whole, part);
@@ -110,6 +110,8 @@ static Value *dim_of_result(const Op *op, int dim) {
   switch (op->code) {
   case OP_TENSOR_EMPTY:
   case OP_TENSOR_GENERATE:
+  case OP_MEMREF_VIEW:
+  case OP_MEMREF_REALLOC:
   case OP_MEMREF_ALLOC:
   case OP_MEMREF_ALLOCA: {
     int dynamic_before = 0;
@@ -136,7 +138,8 @@ static Value *dim_of_result(const Op *op, int dim) {
 // A value of the same shape that `shaped` is made from, or NULL.
 static const Value *same_shape_source(const Value *shaped) {
   const Op *op = shaped->op;
-  if (op && (op->code == OP_TENSOR_CAST || op->code == OP_MEMREF_CAST))
+  if (op && (op->code == OP_TENSOR_CAST || op->code == OP_MEMREF_CAST ||
+             op->code == OP_MEMREF_MEMORY_SPACE_CAST || op->code == OP_MEMREF_ASSUME_ALIGNMENT))
     return op->operands.at[0];
   return destination_of(shaped);
 }

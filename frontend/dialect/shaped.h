@@ -4,6 +4,7 @@
 #include "frontend/ir/op.h"
 
 // The hooks expect the shaped operand to be named `source` or `dest`.
+Value *accessed_value(const Op *op);
 void verify_indices(const Op *op);
 void verify_dynamic_sizes(const Op *op);
 void verify_cast(const Op *op);

@@ -95,6 +95,52 @@ const Type *subview_type(const Type *source, Ints offsets, Ints sizes, Ints step
   return with_strides(with_shape(source, sizes), view);
 }
 
+Ints collapsed_shape(const Type *wide, const Attr *groups) {
+  Ints shape = {0};
+  FOR_EACH (group, groups->elements) {
+    Ints sizes = SLICE(wide->shape, group->elements.at[0]->integer, group->elements.count);
+    PUSH(wide->ctx, shape, find_int(sizes, DYNAMIC) >= 0 ? DYNAMIC : shape_size(sizes));
+  }
+  return shape;
+}
+
+static const Type *reshaped(const Type *source, Ints shape, Strides layout) {
+  const Type *plain = with_shape(with_layout(source, NULL), shape);
+  return source->layout ? with_strides(plain, layout) : plain;
+}
+
+// A group has the stride of its innermost dimension whose size is not 1.
+const Type *collapsed_type(const Type *source, const Attr *groups) {
+  Strides from = strides_of(source), to = {from.offset, {0}};
+  const int64_t *sizes = source->shape.at;
+  FOR_EACH (group, groups->elements) {
+    int64_t first = group->elements.at[0]->integer, last = LAST(group->elements)->integer;
+    while (last > first && sizes[last] == 1)
+      last--;
+    int64_t stride = sizes[last] == DYNAMIC && last > first ? DYNAMIC : from.strides.at[last];
+    PUSH(source->ctx, to.strides, stride);
+    for (int64_t dim = last; dim > first; dim--) {
+      stride = size_multiply(stride, sizes[dim]);
+      if (sizes[dim - 1] != 1 && !sizes_compatible(stride, from.strides.at[dim - 1]))
+        return NULL;
+    }
+  }
+  return reshaped(source, collapsed_shape(source, groups), to);
+}
+
+const Type *expanded_type(const Type *source, const Attr *groups, Ints shape) {
+  Strides from = strides_of(source), to = {from.offset, row_major_strides(source->ctx, shape)};
+  for (int i = 0; i < groups->elements.count; i++) {
+    Ints dims = attr_ints(groups->elements.at[i]);
+    int64_t stride = from.strides.at[i];
+    for (int64_t dim = LAST(dims); dim >= dims.at[0]; dim--) {
+      to.strides.at[dim] = stride;
+      stride = size_multiply(stride, shape.at[dim]);
+    }
+  }
+  return reshaped(source, shape, to);
+}
+
 bool find_dropped_dims(Ints full, Ints reduced, uint64_t *dropped) {
   int kept = 0;
   *dropped = 0;

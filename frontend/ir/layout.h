@@ -26,6 +26,11 @@ bool is_contiguous(const Type *memref);
 // The type of a slice with all of the source's dimensions.
 const Type *subview_type(const Type *source, Ints offsets, Ints sizes, Ints steps);
 
+// `groups` is a reshape's reassociation. Collapsing gives NULL if a group cannot be contiguous.
+Ints collapsed_shape(const Type *wide, const Attr *groups);
+const Type *collapsed_type(const Type *source, const Attr *groups);
+const Type *expanded_type(const Type *source, const Attr *groups, Ints shape);
+
 // Finds which unit dimensions of `full` to leave out to get `reduced`, a bit for each.
 bool find_dropped_dims(Ints full, Ints reduced, uint64_t *dropped);
 Ints without_dims(Context *ctx, Ints values, uint64_t dropped);
