@@ -1,21 +1,45 @@
 // Running LLVM's passes and its code generator.
+#include "codegen/backend.h"
+
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include "codegen/generator.h"
+#include "lower/heat/heat.h"
+#include "runtime/runtime.h"
 
-static void optimize(LLVMModuleRef module, const Machine *machine) {
+static void run_passes(LLVMModuleRef module, const Machine *machine, const char *passes) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
   LLVMPassBuilderOptionsSetLoopVectorization(options, true);
   LLVMPassBuilderOptionsSetLoopInterleaving(options, true);
-  LLVMErrorRef error = LLVMRunPasses(module, "default<O2>", machine->llvm, options);
+  LLVMErrorRef error = LLVMRunPasses(module, passes, machine->llvm, options);
   LLVMDisposePassBuilderOptions(options);
   if (error)
     BUG("%s", LLVMGetErrorMessage(error));
 }
 
-LLVMModuleRef generate_llvm(const Op *module, const Machine *machine) {
-  LLVMModuleRef llvm = LLVMModuleCreateWithNameInContext("mlirc", LLVMContextCreate());
+static bool calls_intrinsic(LLVMModuleRef module, const char *prefix) {
+  size_t length;
+  for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+    if (starts_with(LLVMGetValueName2(f, &length), prefix))
+      return true;
+  return false;
+}
+
+// The code generator has no instructions for these intrinsics, so passes must rewrite them.
+static void optimize(LLVMModuleRef module, const Machine *machine) {
+  if (calls_intrinsic(module, "llvm.matrix."))
+    run_passes(module, machine, "lower-matrix-intrinsics");
+  if (machine->optimize)
+    run_passes(module, machine, "default<O2>");
+  else if (calls_intrinsic(module, "llvm.coro."))
+    run_passes(module, machine, "default<O0>");
+}
+
+static LLVMModuleRef translate(const Op *module, int part, const Machine *machine) {
+  LLVMContextRef context = LLVMContextCreate();
+  LLVMContextSetDiscardValueNames(context, true);
+  LLVMModuleRef llvm = LLVMModuleCreateWithNameInContext("mlirc", context);
   char *triple = LLVMGetTargetMachineTriple(machine->llvm);
   LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine->llvm);
   LLVMSetTarget(llvm, triple);
@@ -23,36 +47,90 @@ LLVMModuleRef generate_llvm(const Op *module, const Machine *machine) {
   LLVMDisposeMessage(triple);
   LLVMDisposeTargetData(layout);
 
-  generate_module(module, llvm, machine);
+  generate_module(module, part, llvm, machine);
   char *message = NULL;
   if (LLVMVerifyModule(llvm, LLVMReturnStatusAction, &message))
     error_at(module->ctx, NO_LOC, "LLVM rejects the program: %s", message);
   LLVMDisposeMessage(message);
-  if (machine->optimize)
-    optimize(llvm, machine);
+  return llvm;
+}
+
+LLVMModuleRef generate_llvm(const Op *module, const Machine *machine) {
+  LLVMModuleRef llvm = translate(module, ALL_PARTS, machine);
+  optimize(llvm, machine);
   return llvm;
 }
 
 void dispose_llvm(LLVMModuleRef module) { LLVMContextDispose(LLVMGetModuleContext(module)); }
 
-static Bytes keep(Context *ctx, const char *data, size_t size) {
-  return (Bytes){arena_copy(&ctx->arena, data, size), size};
+// The work for one thread, which must not touch the context. What LLVM allocates for it is left
+// for the system to free.
+typedef struct {
+  LLVMModuleRef module;
+  Machine machine;
+  LLVMMemoryBufferRef code;
+  char *error;
+} Job;
+
+static void emit(Job *job, LLVMCodeGenFileType type) {
+  LLVMTargetMachineEmitToMemoryBuffer(job->machine.llvm, job->module, type, &job->error,
+                                      &job->code);
+}
+
+static Bytes result_of(Context *ctx, const Job *job) {
+  if (job->error)
+    error_at(ctx, NO_LOC, "%s", job->error);
+  return (Bytes){LLVMGetBufferStart(job->code), LLVMGetBufferSize(job->code)};
 }
 
 Bytes emit_code(Context *ctx, LLVMModuleRef module, const Machine *machine, OutputFormat format) {
   if (format == FORMAT_LLVM_IR) {
-    char *text = LLVMPrintModuleToString(module);
-    Bytes code = keep(ctx, text, strlen(text));
-    LLVMDisposeMessage(text);
-    return code;
+    const char *text = LLVMPrintModuleToString(module);
+    return (Bytes){text, strlen(text)};
   }
-  LLVMMemoryBufferRef buffer;
-  char *message;
-  if (LLVMTargetMachineEmitToMemoryBuffer(
-          machine->llvm, module, format == FORMAT_OBJECT ? LLVMObjectFile : LLVMAssemblyFile,
-          &message, &buffer))
-    error_at(ctx, NO_LOC, "%s", message);
-  Bytes code = keep(ctx, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
-  LLVMDisposeMemoryBuffer(buffer);
-  return code;
+  Job job = {.module = module, .machine = *machine};
+  emit(&job, format == FORMAT_OBJECT ? LLVMObjectFile : LLVMAssemblyFile);
+  return result_of(ctx, &job);
+}
+
+// A target machine serves one thread at a time.
+static Machine copy_machine(const Machine *machine, bool optimize) {
+  LLVMTargetMachineRef model = machine->llvm;
+  char *triple = LLVMGetTargetMachineTriple(model), *cpu = LLVMGetTargetMachineCPU(model);
+  char *features = LLVMGetTargetMachineFeatureString(model);
+  Machine copy = *machine;
+  copy.optimize = optimize;
+  copy.llvm = LLVMCreateTargetMachine(LLVMGetTargetMachineTarget(model), triple, cpu, features,
+                                      optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
+                                      LLVMRelocPIC, LLVMCodeModelSmall);
+  LLVMDisposeMessage(triple);
+  LLVMDisposeMessage(cpu);
+  LLVMDisposeMessage(features);
+  return copy;
+}
+
+static void run_job(void *jobs, int64_t index) {
+  Job *job = (Job *)jobs + index;
+  optimize(job->module, &job->machine);
+  emit(job, LLVMObjectFile);
+}
+
+Objects compile_in_parts(const Op *module, const Machine *machine) {
+  Context *ctx = module->ctx;
+  bool in_use[MOST_PARTS] = {0};
+  FOR_EACH_OP (op, op_body(module, 0))
+    in_use[part_of(op)] = true;
+  LIST(Job) jobs = {0};
+  for (int part = MOST_PARTS - 1; part >= COLD_PART; part--) {
+    if (!in_use[part])
+      continue;
+    Job job = {.machine = copy_machine(machine, part != COLD_PART)};
+    job.module = translate(module, part, &job.machine);
+    PUSH(ctx, jobs, job);
+  }
+  mlirc_run_tasks(run_job, jobs.at, jobs.count);
+  Objects objects = {0};
+  FOR_EACH (job, jobs)
+    LIST_PUSH(&ctx->arena, objects, result_of(ctx, &job));
+  return objects;
 }

@@ -29,7 +29,9 @@ typedef struct {
   const Block *entry; // the one block that runs exactly once
 } Generator;
 
-void generate_module(const Op *module, LLVMModuleRef llvm, const Machine *machine);
+// `part` is one of lower/heat/heat.h, or ALL_PARTS.
+enum { ALL_PARTS = -1 };
+void generate_module(const Op *module, int part, LLVMModuleRef llvm, const Machine *machine);
 
 // Each table is indexed by op code, and `generate_op` looks in all of them.
 typedef void Emitter(Generator *g, const Op *op);

@@ -1,6 +1,8 @@
 // Declares a module's symbols, and sends each op to its emitter.
 #include "codegen/generator.h"
 #include "frontend/ir/verify.h"
+#include "lower/heat/heat.h"
+#include "lower/simplify/symbols.h"
 
 void generate_op(Generator *g, const Op *op) {
   static Emitter *const *const tables[] = {memref_emitters, control_emitters, function_emitters,
@@ -34,7 +36,81 @@ static void declare_symbol(Generator *g, const Op *op) {
     REQUIRE(op, has_trait(op, CONSTANT), "cannot be compiled outside a function");
 }
 
-void generate_module(const Op *module, LLVMModuleRef llvm, const Machine *machine) {
+// Every part that uses one of these gets its own copy, which LLVM can then see into.
+static bool is_copied(const Op *symbol) {
+  enum { LARGEST_COPIED = 1024 };
+  if (has_trait(symbol, FUNCTION))
+    return !op_body(symbol, 0);
+  const Attr *value = symbol->code == OP_MEMREF_GLOBAL ? op_attr(symbol, "initial_value") : NULL;
+  return value && op_attr(symbol, "constant") && !is_public(symbol) &&
+         element_count(op_attr(symbol, "type")->type) <= LARGEST_COPIED;
+}
+
+typedef struct {
+  int part;
+  Map used;   // the symbols that this part refers to
+  Map shared; // and those that a part other than their own refers to
+} Crossings;
+
+static void note_references(Crossings *c, const Op *op, int from) {
+  FOR_EACH (symbol, referenced_symbols(op)) {
+    if (from == c->part)
+      map_add(&c->used, symbol);
+    if (from != part_of(symbol) && !is_copied(symbol))
+      map_add(&c->shared, symbol);
+  }
+}
+
+static Crossings find_crossings(const Op *module, int part) {
+  Crossings c = {part, scratch_map(module->ctx), scratch_map(module->ctx)};
+  FOR_EACH_OP (top, op_body(module, 0)) {
+    note_references(&c, top, part_of(top));
+    FOR_EACH (op, part == ALL_PARTS ? (Ops){0} : nested_ops(top))
+      note_references(&c, op, part_of(top));
+  }
+  return c;
+}
+
+static bool defines(const Crossings *c, const Op *op) {
+  if (c->part == ALL_PARTS)
+    return true;
+  return has_trait(op, SYMBOL) && is_copied(op) ? map_get(&c->used, op) != NULL
+                                                : part_of(op) == c->part;
+}
+
+// A private symbol that another part uses must be visible to the linker, so it gets a name that
+// cannot be a library's.
+static void share_symbol(Generator *g, const Op *op, bool is_local) {
+  LLVMValueRef symbol = map_get(&g->symbols, op);
+  const char *name = format(g->ctx, "%s.local", symbol_name(op));
+  if (is_local && !strchr(symbol_name(op), '.'))
+    LLVMSetValueName2(symbol, name, strlen(name));
+  LLVMSetLinkage(symbol, LLVMExternalLinkage);
+  if (is_local)
+    LLVMSetVisibility(symbol, LLVMHiddenVisibility);
+}
+
+static void declare_in_part(Generator *g, const Crossings *c, const Op *op) {
+  bool own = defines(c, op);
+  if (!own && !map_get(&c->used, op))
+    return;
+  if (own || op->code != OP_MEMREF_GLOBAL)
+    declare_symbol(g, op);
+  else
+    map_put(&g->symbols, op,
+            LLVMAddGlobal(g->module, LLVMInt8TypeInContext(g->llvm), symbol_name(op)));
+  if (c->part == ALL_PARTS || !map_get(&c->shared, op))
+    return;
+  LLVMValueRef symbol = map_get(&g->symbols, op);
+  if (!own && LLVMIsAGlobalVariable(symbol))
+    LLVMSetInitializer(symbol, NULL);
+  bool is_defined = op->code != OP_MEMREF_GLOBAL || op_attr(op, "initial_value");
+  LLVMLinkage linkage = linkage_of(op);
+  share_symbol(g, op,
+               is_defined && (linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage));
+}
+
+void generate_module(const Op *module, int part, LLVMModuleRef llvm, const Machine *machine) {
   Context *ctx = module->ctx;
   LLVMContextRef context = LLVMGetModuleContext(llvm);
   Generator g = {.ctx = ctx,
@@ -47,10 +123,11 @@ void generate_module(const Op *module, LLVMModuleRef llvm, const Machine *machin
                  .ptr = LLVMPointerTypeInContext(context, 0),
                  .symbols = scratch_map(ctx),
                  .types = scratch_map(ctx)};
+  Crossings crossings = find_crossings(module, part);
   FOR_EACH_OP (op, op_body(module, 0))
-    declare_symbol(&g, op);
+    declare_in_part(&g, &crossings, op);
   FOR_EACH_OP (op, op_body(module, 0))
-    if (has_trait(op, FUNCTION))
+    if (has_trait(op, FUNCTION) && defines(&crossings, op))
       generate_op(&g, op);
   LLVMDisposeBuilder(g.b);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "driver/entry.h"
 #include "frontend/ir/verify.h"
 #include "frontend/text/printer.h"
 
@@ -18,9 +19,10 @@ static const Stage pipeline[] = {
     {"parse", {0}},
     {"simplify", {inline_calls, canonicalize}},
     {"generalize", {generalize, check_sizes, canonicalize}},
-    {"bufferize", {bufferize}},
+    {"bufferize", {estimate_work, bufferize}},
     {"schedule", {schedule}},
     {"legalize", {legalize, canonicalize, eliminate_common_subexpressions}},
+    {"partition", {partition}},
 };
 
 static const Stage *find_stage(Context *ctx, const char *name) {
@@ -58,6 +60,10 @@ void run_stage(Op *module, const char *name, const LowerOptions *options) {
 }
 
 void lower_module(Op *module, const LowerOptions *options) {
+  Map heat = {.arena = &module->ctx->arena};
+  LowerOptions whole = *options;
+  whole.entry = ENTRY_SYMBOL;
+  whole.heat = options->optimize ? &heat : NULL;
   for (int i = 0; i < COUNT_OF(pipeline); i++)
-    run_stage(module, pipeline[i].name, options);
+    run_stage(module, pipeline[i].name, &whole);
 }

@@ -18,6 +18,8 @@ typedef struct {
   bool remarks; // tell where copies were needed, and how each op was scheduled
   bool time_passes;
   const char *print_ir_after; // the name of a stage, or NULL
+  const char *entry;          // the public function that is called just once, or NULL
+  Map *heat;                  // for lower/heat; NULL treats all code as hot
 } LowerOptions;
 
 typedef void Pass(Op *module, const LowerOptions *options);
@@ -37,6 +39,9 @@ Pass generalize;
 // Asserts that the dynamic sizes of each linalg.generic's operands agree.
 Pass check_sizes;
 
+// Finds the code that runs too little to be worth optimizing. See lower/heat/heat.h.
+Pass estimate_work;
+
 // Needs generalized IR. Leaves no tensors: sparse ones become loops over their buffers, and dense
 // ones memrefs, updated in place where that is safe, and freed.
 Pass bufferize;
@@ -46,3 +51,6 @@ Pass schedule;
 
 // Rewrites the ops that codegen lacks in terms of those it has.
 Pass legalize;
+
+// Needs legalized IR. Divides the module into a cold part and hot ones, for codegen.
+Pass partition;

@@ -1,0 +1,120 @@
+#include "lower/heat/outline.h"
+
+#include "frontend/ir/builder.h"
+#include "frontend/text/printer.h"
+
+// What lives on the stack must stay in the frame of those that use it.
+static bool may_move(const Op *op, const Op *loop) {
+  if (!op || op->loc.at != loop->loc.at || has_trait(op, TERMINATOR) ||
+      op->code == OP_MEMREF_ALLOCA || op->code == OP_LLVM_ALLOCA)
+    return false;
+  FOR_EACH (result, op->results)
+    if (is_unranked(result->type))
+      return false;
+  return true;
+}
+
+static bool is_used_outside(const Value *value, const Op *function) {
+  FOR_EACH_USE (use, value)
+    if (!is_inside(use->user, function))
+      return true;
+  return false;
+}
+
+// A variable that only the nest reads and writes goes with it, where it can live in a register.
+static bool is_own_variable(const Value *value, const Op *function) {
+  if (!defined_by(value, OP_MEMREF_ALLOCA) || value->op->operands.count)
+    return false;
+  FOR_EACH_USE (use, value)
+    if (!is_inside(use->user, function) || has_trait(use->user, VIEW | FORWARDS))
+      return false;
+  return true;
+}
+
+// Turns what the body uses from outside into arguments, and returns what to pass for them.
+static Values capture(Op *function, Block *body) {
+  Map arguments = scratch_map(function->ctx);
+  Values captured = {0};
+  WALK (op, function) {
+    for (int i = 0; i < op->operands.count; i++) {
+      Value *value = op->operands.at[i];
+      if (is_floating(value) || is_defined_inside(value, function))
+        continue;
+      if (is_own_variable(value, function)) {
+        op_insert(value->op, body, body->first);
+        continue;
+      }
+      if (!map_get(&arguments, value) && value->op && !value->op->operands.count &&
+          has_only_effects(value->op, 0)) {
+        Builder top = builder_at_start(body, op->loc);
+        clone_op(&top, value->op, &arguments);
+      } else if (!map_get(&arguments, value)) {
+        PUSH(op->ctx, captured, value);
+        map_put(&arguments, value, block_add_arg(body, value->type));
+      }
+      op_set_operand(op, i, mapped(&arguments, value));
+    }
+  }
+  return captured;
+}
+
+// A failed assert names its place, so that is part of what the function does.
+static const void *text_of(Outliner *outliner, const Op *function) {
+  Text text = scratch_text(function->ctx);
+  Bytes printed = print_module(function, true);
+  text_append(&text, printed.at, printed.size);
+  WALK (op, function)
+    if (op->code == OP_CF_ASSERT)
+      text_append(&text, &op->loc, sizeof op->loc);
+  return intern_bytes(&outliner->texts, text.at, text.size);
+}
+
+Op *outline(Outliner *outliner, Op *loop) {
+  Context *ctx = loop->ctx;
+  Op *parent = op_parent(loop), *first = loop, *after = loop->next;
+  while (may_move(first->prev, loop))
+    first = first->prev;
+  while (may_move(after, loop))
+    after = after->next;
+
+  Builder top = builder_before(parent);
+  top.loc = loop->loc;
+  Op *function = BUILD(&top, OP_FUNC_FUNC,
+                       .attrs = NAMED({"sym_visibility", string_attr(ctx, "private")},
+                                      {"no_inline", unit_attr(ctx)}));
+  Block *body = region_add_block(function->regions.at[0], block_create(ctx, NO_TYPES));
+  for (Op *op = first, *next; op != after; op = next) {
+    next = op->next;
+    op_insert(op, body, NULL);
+  }
+  Values arguments = capture(function, body), results = {0};
+  FOR_EACH_OP (op, body)
+    FOR_EACH (result, op->results)
+      if (is_used_outside(result, function))
+        PUSH(ctx, results, result);
+
+  Builder b = builder_before(after);
+  b.loc = loop->loc;
+  Op *call = BUILD(&b, OP_FUNC_CALL, arguments, .types = types_of(results));
+  for (int i = 0; i < results.count; i++)
+    FOR_EACH_USE (use, results.at[i])
+      if (!is_inside(use->user, function))
+        op_set_operand(use->user, use_index(use), call->results.at[i]);
+  b = builder_at_end(body, loop->loc);
+  BUILD(&b, OP_FUNC_RETURN, results);
+  op_set_attr(function, "function_type",
+              type_attr(function_type(ctx, types_of(arguments), types_of(results))));
+
+  const void *text = text_of(outliner, function);
+  const Op *equal = map_get(&outliner->functions, text);
+  if (equal) {
+    op_erase(function);
+  } else {
+    op_set_attr(
+        function, "sym_name",
+        string_attr(ctx, fresh_symbol_name(parent, format(ctx, "%s.loop", symbol_name(parent)))));
+    map_put(&outliner->functions, text, function);
+  }
+  op_set_attr(call, "callee", symbol_attr(ctx, symbol_name(equal ? equal : function)));
+  return call;
+}
