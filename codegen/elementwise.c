@@ -1,5 +1,5 @@
 // Ops that work lane by lane: each is an instruction, an intrinsic or a function of libm.
-#include "codegen/generator.h"
+#include "codegen/numbers.h"
 #include "frontend/dialect/arith.h"
 #include "frontend/ir/verify.h"
 
@@ -33,6 +33,13 @@ static LLVMValueRef class_test(Generator *g, const Op *op, Parts args, LLVMTypeR
   enum { NANS = 0x3, INFINITIES = 0x204, NORMALS = 0x108, FINITE = 0x1f8 };
   (void)result;
   OpCode code = meaning_of(op);
+  const Type *element = element_of(operand_type(op, 0));
+  // Scaled so that the smallest normal number becomes that of f32.
+  if (code == OP_MATH_ISNORMAL && is_small_float(element) && !element->format->exponent_only) {
+    int shift = element->format->bias - float_formats[FLOAT_F32].bias;
+    LLVMValueRef scale = LLVMConstReal(LLVMFloatTypeInContext(g->llvm), __builtin_ldexp(1, shift));
+    args.at[0] = LLVMBuildFMul(g->b, args.at[0], splat_of(g, scale, LLVMTypeOf(args.at[0])), "");
+  }
   unsigned classes = code == OP_MATH_ISNAN      ? NANS
                      : code == OP_MATH_ISINF    ? INFINITIES
                      : code == OP_MATH_ISNORMAL ? NORMALS
@@ -41,30 +48,34 @@ static LLVMValueRef class_test(Generator *g, const Op *op, Parts args, LLVMTypeR
                         PARTS(args.at[0], LLVMConstInt(g->i32, classes, false)));
 }
 
+LLVMValueRef call_libm(Generator *g, const char *name, LLVMTypeRef result, Parts args) {
+  LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(args.at[0]));
+  const char *suffix = kind == LLVMFloatTypeKind      ? "f"
+                       : kind == LLVMDoubleTypeKind   ? ""
+                       : kind == LLVMX86_FP80TypeKind ? "l"
+                                                      : "f128";
+  LLVMValueRef call = call_external(g, format(g->ctx, "%s%s", name, suffix), result, args);
+  FOR_EACH (attribute, NAMES("memory", "nounwind", "willreturn"))
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, enum_attribute(g, attribute, 0));
+  return call;
+}
+
 // libm has no functions for the narrow types, so they are computed in float.
-static LLVMValueRef libm_scalar(Generator *g, const Op *op, Parts args) {
-  const Type *type = element_of(result_type(op));
-  LLVMTypeRef wide = type->width < 32 ? LLVMFloatTypeInContext(g->llvm) : llvm_type(g, type);
-  const char *suffix = type->width <= 32   ? "f"
-                       : type->width == 64 ? ""
-                       : type->width == 80 ? "l"
-                                           : "f128";
-  Parts widened = {0};
-  FOR_EACH (arg, args)
-    PUSH(g->ctx, widened, LLVMBuildFPCast(g->b, arg, wide, ""));
-  const char *name = format(g->ctx, "%s%s", recipes[meaning_of(op)].name, suffix);
-  return LLVMBuildFPCast(g->b, call_external(g, name, wide, widened), llvm_type(g, type), "");
+static LLVMValueRef libm_scalar(Generator *g, const Op *op, LLVMValueRef x) {
+  bool is_narrow = element_of(result_type(op))->width < 32;
+  LLVMTypeRef wide = is_narrow ? LLVMFloatTypeInContext(g->llvm) : LLVMTypeOf(x);
+  LLVMValueRef result =
+      call_libm(g, recipes[meaning_of(op)].name, wide, PARTS(LLVMBuildFPCast(g->b, x, wide, "")));
+  return LLVMBuildFPCast(g->b, result, LLVMTypeOf(x), "");
 }
 
 static LLVMValueRef libm(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
   if (LLVMGetTypeKind(result) != LLVMVectorTypeKind)
-    return libm_scalar(g, op, args);
+    return libm_scalar(g, op, args.at[0]);
   LLVMValueRef vector = LLVMGetPoison(result);
   for (unsigned lane = 0; lane < LLVMGetVectorSize(result); lane++) {
-    Parts scalars = {0};
-    FOR_EACH (arg, args)
-      PUSH(g->ctx, scalars, LLVMBuildExtractElement(g->b, arg, int64(g, lane), ""));
-    vector = LLVMBuildInsertElement(g->b, vector, libm_scalar(g, op, scalars), int64(g, lane), "");
+    LLVMValueRef x = LLVMBuildExtractElement(g->b, args.at[0], int64(g, lane), "");
+    vector = LLVMBuildInsertElement(g->b, vector, libm_scalar(g, op, x), int64(g, lane), "");
   }
   return vector;
 }
@@ -74,7 +85,16 @@ static LLVMValueRef negate(Generator *g, const Op *op, Parts args, LLVMTypeRef r
   return LLVMBuildFNeg(g->b, args.at[0], "");
 }
 
+static LLVMValueRef float_cast(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  (void)op;
+  return LLVMBuildFPCast(g->b, args.at[0], result, "");
+}
+
 static LLVMValueRef index_cast(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  REQUIRE(op,
+          !is_memref(result_type(op)) ||
+              result_type(op)->element->width == operand_type(op, 0)->element->width,
+          "cannot change the width of a buffer's elements");
   return LLVMBuildIntCast2(g->b, args.at[0], result, meaning_of(op) == OP_ARITH_INDEX_CAST, "");
 }
 
@@ -136,8 +156,8 @@ static const Recipe recipes[OP_COUNT] = {
     [OP_ARITH_EXTSI] = INSTRUCTION(SExt),
     [OP_ARITH_EXTUI] = INSTRUCTION(ZExt),
     [OP_ARITH_TRUNCI] = INSTRUCTION(Trunc),
-    [OP_ARITH_EXTF] = INSTRUCTION(FPExt),
-    [OP_ARITH_TRUNCF] = INSTRUCTION(FPTrunc),
+    [OP_ARITH_EXTF] = SPECIAL(float_cast),
+    [OP_ARITH_TRUNCF] = SPECIAL(float_cast),
     [OP_ARITH_SITOFP] = INSTRUCTION(SIToFP),
     [OP_ARITH_UITOFP] = INSTRUCTION(UIToFP),
     [OP_ARITH_FPTOSI] = INSTRUCTION(FPToSI),
@@ -193,31 +213,49 @@ static const Recipe recipes[OP_COUNT] = {
 };
 
 // Upstream's fast-math bits are LLVM's, in the same order.
-static void set_flags(const Op *op, LLVMValueRef result) {
+void set_flags(const Op *op, LLVMValueRef result) {
   if (!op->attrs.count || !LLVMIsAInstruction(result))
     return;
   if (op_attr(op, "fastmath") && LLVMCanValueUseFastMathFlags(result))
     LLVMSetFastMathFlags(result, (LLVMFastMathFlags)op_int(op, "fastmath"));
+  if (find_attr_slot(op->schema, "isExact") && op_attr(op, "isExact"))
+    LLVMSetExact(result, true);
   if (find_attr_slot(op->schema, "overflowFlags") && op_attr(op, "overflowFlags")) {
     LLVMSetNSW(result, (op_int(op, "overflowFlags") & OVERFLOW_NSW) != 0);
     LLVMSetNUW(result, (op_int(op, "overflowFlags") & OVERFLOW_NUW) != 0);
   }
 }
 
+// The type that a small float is computed in before it is rounded. A conversion goes through f64,
+// which rounds no source of up to 53 digits.
+static LLVMTypeRef unrounded_type(Generator *g, const Op *op, LLVMValueRef like) {
+  bool converts = operand_type(op, 0) != result_type(op);
+  return with_lanes(llvm_type(g, float_type(g->ctx, converts ? FLOAT_F64 : FLOAT_F32)), like);
+}
+
+static LLVMValueRef compute_part(Generator *g, const Op *op, int part, LLVMValueRef template) {
+  OpCode code = meaning_of(op);
+  bool moves_bits = code == OP_ARITH_SELECT || code == OP_ARITH_BITCAST;
+  bool rounds = !moves_bits && is_small_float(element_of(result_type(op)));
+  Parts args = {0};
+  FOR_EACH (operand, op->operands) {
+    Parts parts = parts_of(g, operand);
+    LLVMValueRef arg = parts.at[parts.count > 1 ? part : 0];
+    PUSH(g->ctx, args, moves_bits ? arg : computable(g, element_of(operand->type), arg));
+  }
+  LLVMValueRef result = recipes[code].compute(
+      g, op, args, rounds ? unrounded_type(g, op, template) : LLVMTypeOf(template));
+  if (result != args.at[0])
+    set_flags(op, result);
+  return rounds ? round_to_small_float(g, element_of(result_type(op)), result) : result;
+}
+
 bool emit_elementwise(Generator *g, const Op *op) {
-  const Recipe *recipe = &recipes[meaning_of(op)];
-  if (!recipe->compute)
+  if (!recipes[meaning_of(op)].compute)
     return false;
   Parts results = part_templates(g, result_type(op));
-  for (int i = 0; i < results.count; i++) {
-    Parts args = {0};
-    FOR_EACH (operand, op->operands) {
-      Parts parts = parts_of(g, operand);
-      PUSH(g->ctx, args, parts.at[parts.count > 1 ? i : 0]);
-    }
-    results.at[i] = recipe->compute(g, op, args, LLVMTypeOf(results.at[i]));
-    set_flags(op, results.at[i]);
-  }
+  for (int i = 0; i < results.count; i++)
+    results.at[i] = compute_part(g, op, i, results.at[i]);
   bind_parts(g, op_result(op), results);
   return true;
 }

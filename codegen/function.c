@@ -159,10 +159,65 @@ static void emit_function(Generator *g, const Op *op) {
     (entry ? define_c_interface : define_by_c_interface)(g, op);
 }
 
+// An unranked memref points to a descriptor on the stack. To leave a function it is copied to the
+// heap, and the caller copies it back and frees that.
+enum { FIXED_DESCRIPTOR_WORDS = 3 };
+
+static LLVMValueRef descriptor_size(Generator *g, Parts unranked) {
+  return index_add(g, index_mul(g, unranked.at[0], int64(g, 2 * sizeof(int64_t))),
+                   int64(g, FIXED_DESCRIPTOR_WORDS * sizeof(int64_t)));
+}
+
+static Parts copy_descriptor(Generator *g, Parts unranked, LLVMValueRef to, LLVMValueRef size) {
+  LLVMBuildMemCpy(g->b, to, sizeof(int64_t), unranked.at[1], sizeof(int64_t), size);
+  return COPY(g->ctx, PARTS(unranked.at[0], to));
+}
+
+static LLVMValueRef returned_value(Generator *g, const Value *value) {
+  Parts parts = parts_of(g, value);
+  if (is_unranked(value->type)) {
+    LLVMValueRef size = descriptor_size(g, parts), where = location_string(g);
+    LLVMValueRef heap = call_external(g, "mlirc_allocate", g->ptr, PARTS(size, int64(g, 0), where));
+    parts = copy_descriptor(g, parts, heap, size);
+  }
+  return pack(g, value->type, parts);
+}
+
+// Whether the descriptor may still be in use when its definition runs again.
+static bool crosses_iterations(const Value *unranked, Map *seen) {
+  FOR_EACH_USE (use, unranked) {
+    const Op *user = use->user, *receiver = has_trait(user, TERMINATOR) ? op_parent(user) : user;
+    if (user->successors.count || (receiver != user && has_trait(receiver, LOOP)))
+      return true;
+    if (user->code == OP_FUNC_CALL || !map_add(seen, receiver))
+      continue;
+    FOR_EACH (result, receiver->results)
+      if (is_unranked(result->type) && crosses_iterations(result, seen))
+        return true;
+  }
+  return false;
+}
+
+static void bind_returned(Generator *g, const Value *result, LLVMValueRef packed) {
+  Parts parts = unpack(g, result->type, packed);
+  if (is_unranked(result->type)) {
+    Map seen = scratch_map(g->ctx);
+    LLVMValueRef heap = parts.at[1], size = descriptor_size(g, parts);
+    LLVMValueRef slot =
+        crosses_iterations(result, &seen)
+            ? LLVMBuildArrayAlloca(g->b, LLVMInt8TypeInContext(g->llvm), size, "")
+            : entry_alloca(g, LLVMArrayType2(g->i64, FIXED_DESCRIPTOR_WORDS + 2 * MAX_RANK));
+    LLVMSetAlignment(slot, sizeof(int64_t));
+    parts = copy_descriptor(g, parts, slot, size);
+    call_external(g, "free", NULL, PARTS(heap));
+  }
+  bind_parts(g, result, parts);
+}
+
 static void emit_return(Generator *g, const Op *op) {
   Parts results = {0};
   FOR_EACH (operand, op->operands)
-    PUSH(g->ctx, results, packed_value(g, operand));
+    PUSH(g->ctx, results, returned_value(g, operand));
   if (results.count > 1)
     LLVMBuildAggregateRet(g->b, results.at, (unsigned)results.count);
   else if (results.count)
@@ -172,18 +227,34 @@ static void emit_return(Generator *g, const Op *op) {
 }
 
 static void emit_call(Generator *g, const Op *op) {
+  const Op *function = op_attr(op, "callee") ? referenced_symbol(op, "callee") : NULL;
   Parts args = {0};
-  FOR_EACH (operand, op->operands)
+  FOR_EACH (operand, op_group(op, "args"))
     APPEND(g->ctx, args, as_arguments(g, operand->type, parts_of(g, operand)));
-  LLVMValueRef call = call_function(g, map_get(&g->symbols, referenced_symbol(op, "callee")), args);
+  LLVMValueRef call = LLVMBuildCall2(
+      g->b, llvm_signature(g, function ? signature_of(function) : operand_type(op, 0)),
+      function ? map_get(&g->symbols, function) : scalar(g, op->operands.at[0]), args.at,
+      (unsigned)args.count, "");
+  if (op_attr(op, "no_inline"))
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, enum_attribute(g, "noinline", 0));
   FOR_EACH (result, op->results)
-    bind_packed(g, result,
-                op->results.count > 1
-                    ? LLVMBuildExtractValue(g->b, call, (unsigned)result->index, "")
-                    : call);
+    bind_returned(g, result,
+                  op->results.count > 1
+                      ? LLVMBuildExtractValue(g->b, call, (unsigned)result->index, "")
+                      : call);
+}
+
+static void emit_function_address(Generator *g, const Op *op) {
+  bind_packed(g, op_result(op), map_get(&g->symbols, referenced_symbol(op, "value")));
 }
 
 Emitter *const function_emitters[OP_COUNT] = {
-    [OP_FUNC_CALL] = emit_call, [OP_FUNC_FUNC] = emit_function, [OP_FUNC_RETURN] = emit_return,
-    [OP_LLVM_CALL] = emit_call, [OP_LLVM_FUNC] = emit_function, [OP_LLVM_RETURN] = emit_return,
+    [OP_FUNC_CALL] = emit_call,
+    [OP_FUNC_CALL_INDIRECT] = emit_call,
+    [OP_FUNC_CONSTANT] = emit_function_address,
+    [OP_FUNC_FUNC] = emit_function,
+    [OP_FUNC_RETURN] = emit_return,
+    [OP_LLVM_CALL] = emit_call,
+    [OP_LLVM_FUNC] = emit_function,
+    [OP_LLVM_RETURN] = emit_return,
 };

@@ -9,7 +9,8 @@ static LLVMTypeRef float_llvm_type(const Generator *g, const Type *type) {
       [FLOAT_F32] = LLVMFloatTypeInContext,   [FLOAT_F64] = LLVMDoubleTypeInContext,
       [FLOAT_F80] = LLVMX86FP80TypeInContext, [FLOAT_F128] = LLVMFP128TypeInContext};
   ptrdiff_t kind = type->format - float_formats;
-  return kind < COUNT_OF(makers) ? makers[kind](g->llvm) : NULL;
+  return kind < COUNT_OF(makers) ? makers[kind](g->llvm)
+                                 : LLVMIntTypeInContext(g->llvm, (unsigned)type->width);
 }
 
 static LLVMTypeRef struct_of(const Generator *g, LLVMTypes members, bool packed) {
@@ -117,7 +118,7 @@ static void set_static_fields(Generator *g, const Type *type, Parts parts) {
   if (!is_memref(type) || is_unranked(type))
     return;
   if (!find_strides(type, &layout))
-    error_at(g->ctx, g->loc, "mlirc cannot compile the layout of %s", type_text(type));
+    layout = strides_of(with_dynamic_strides(type));
   Ints fields = INTS(layout.offset);
   APPEND(g->ctx, fields, type->shape);
   APPEND(g->ctx, fields, layout.strides);
