@@ -1,12 +1,13 @@
 // Declares a module's symbols, and sends each op to its emitter.
 #include "codegen/generator.h"
+#include "codegen/numbers.h"
 #include "frontend/ir/verify.h"
 #include "lower/heat/heat.h"
 #include "lower/simplify/symbols.h"
 
 void generate_op(Generator *g, const Op *op) {
-  static Emitter *const *const tables[] = {memref_emitters, control_emitters, function_emitters,
-                                           vector_emitters, llvm_emitters};
+  static Emitter *const *const tables[] = {memref_emitters,  control_emitters, function_emitters,
+                                           complex_emitters, vector_emitters,  llvm_emitters};
   g->loc = op->loc;
   if (has_trait(op, CONSTANT) || emit_elementwise(g, op))
     return;
