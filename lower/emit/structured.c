@@ -16,9 +16,32 @@ Values loop_sizes(Builder *b, const Op *generic) {
   return sizes;
 }
 
+// Moves each linalg.index out of the regions of the body's ops.
+static void raise_indices(const Op *generic) {
+  Block *body = op_body(generic, 0);
+  WALK (op, generic) {
+    if (op->code != OP_LINALG_INDEX || op->block == body)
+      continue;
+    const Op *owner = op_parent(op);
+    while (!is_structured(owner))
+      owner = op_parent(owner);
+    if (owner == generic)
+      op_insert(op, body, body->first);
+  }
+}
+
+Values loop_indices(Builder *b, int loops) {
+  Values indices = {0};
+  for (int loop = 0; loop < loops; loop++)
+    PUSH(b->ctx, indices,
+         BUILD_VALUE(b, OP_LINALG_INDEX, .attrs = NAMED({"dim", i64_attr(b->ctx, loop)})));
+  return indices;
+}
+
 Values emit_iteration(Builder *b, const Op *generic, Values args, Values indices) {
   const Block *body = op_body(generic, 0);
   Map map = scratch_map(b->ctx);
+  raise_indices(generic);
   map_values(&map, body->args, args);
   for (const Op *op = body->first; op != body->last; op = op->next) {
     if (op->code == OP_LINALG_INDEX)
@@ -27,6 +50,13 @@ Values emit_iteration(Builder *b, const Op *generic, Values args, Values indices
       clone_op(b, op, &map);
   }
   return mapped_values(&map, body->last->operands);
+}
+
+bool only_copies(const Op *generic) {
+  const Block *body = op_body(generic, 0);
+  int output = input_count(generic);
+  return generic->operands.count == output + 1 && body->first == body->last &&
+         overwrites_operand(generic, output);
 }
 
 static bool accumulates(const Op *generic, const Op *op) {

@@ -7,6 +7,12 @@
 // How many times each loop runs.
 Values loop_sizes(Builder *b, const Op *generic);
 
+// A linalg.index for each loop. The builder is in the body.
+Values loop_indices(Builder *b, int loops);
+
+// Whether the op is a fill, a copy, a broadcast or a transpose.
+bool only_copies(const Op *generic);
+
 // One iteration: copies the body, with `args` for its arguments and `indices` for linalg.index.
 Values emit_iteration(Builder *b, const Op *generic, Values args, Values indices);
 
