@@ -27,6 +27,7 @@ static const PassFlag pass_flags[] = {
     {"cse", .pass = eliminate_common_subexpressions},
     {"inline", .pass = inline_calls},
     {"linalg-generalize-named-ops convert-elementwise-to-linalg", .pass = generalize},
+    {"linalg-fuse-elementwise-ops", .stages = {"generalize", "fuse"}},
     {"*-bufferize sparsification sparsification-and-bufferization", .stages = {TO_BUFFERS}},
     {"convert-linalg-to-*loops sparsifier sparse-compiler", linalg_to_loops, {TO_BUFFERS}},
 

@@ -19,6 +19,7 @@ static const Stage pipeline[] = {
     {"parse", {0}},
     {"simplify", {inline_calls, canonicalize}},
     {"generalize", {generalize, check_sizes, canonicalize}},
+    {"fuse", {fuse, canonicalize}},
     {"bufferize", {estimate_work, bufferize}},
     {"schedule", {schedule}},
     {"legalize", {legalize, canonicalize, eliminate_common_subexpressions}},

@@ -39,6 +39,9 @@ Pass generalize;
 // Asserts that the dynamic sizes of each linalg.generic's operands agree.
 Pass check_sizes;
 
+// Needs generalized IR with its sizes checked. Merges generics on dense tensors into their readers.
+Pass fuse;
+
 // Finds the code that runs too little to be worth optimizing. See lower/heat/heat.h.
 Pass estimate_work;
 
