@@ -1,5 +1,6 @@
 #include "driver/compile.h"
 
+#include "codegen/backend.h"
 #include "driver/entry.h"
 #include "driver/libraries.h"
 #include "driver/pipeline.h"
@@ -36,9 +37,8 @@ Bytes compile_library(Op *module, const Options *options, OutputFormat format) {
 }
 
 Objects compile_program(Op *module, const Options *options) {
-  Objects objects = {0};
-  LIST_PUSH(&module->ctx->arena, objects, compile_library(module, options, FORMAT_OBJECT));
-  return objects;
+  Machine machine = lower_for_machine(module, options);
+  return compile_in_parts(module, &machine);
 }
 
 int run_program(Op *module, const Options *options) {

@@ -23,12 +23,6 @@ EXPORT void *mlirAlignedAlloc(uint64_t alignment, uint64_t size) {
 EXPORT void mlirFree(void *memory) { free(memory); }
 ALIAS(mlirAlignedFree, mlirFree);
 
-// The names that MLIR 15 had.
-ALIAS(_mlir_alloc, mlirAlloc);
-ALIAS(_mlir_aligned_alloc, mlirAlignedAlloc);
-ALIAS(_mlir_free, mlirFree);
-ALIAS(_mlir_aligned_free, mlirFree);
-
 typedef struct {
   int64_t element_size, rank;
   const int64_t *sizes, *from_strides, *to_strides;

@@ -13,7 +13,6 @@ EXPORT void printF64(double value) { printf("%g", value); }
 EXPORT void printF16(uint16_t bits) { printf("%g", f16_value(bits)); }
 EXPORT void printBF16(uint16_t bits) { printf("%g", bf16_value(bits)); }
 EXPORT void printString(const char *text) { fputs(text, stdout); }
-ALIAS(printCString, printString); // up to MLIR 17
 EXPORT void printOpen(void) { fputs("( ", stdout); }
 EXPORT void printClose(void) { fputs(" )", stdout); }
 EXPORT void printComma(void) { fputs(", ", stdout); }
@@ -23,7 +22,6 @@ EXPORT void printFlops(double flops) {
   fflush(stdout);
   fprintf(stderr, "%f GFLOPS\n", flops / 1e9);
 }
-ALIAS(print_flops, printFlops); // MLIR 14
 
 // An entry function's float result, as mlir-runner prints it.
 EXPORT void mlirc_print_result(double value) {

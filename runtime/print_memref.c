@@ -164,28 +164,3 @@ EXPORT void _mlir_ciface_printMemrefVector4x4xf32(MemRef *descriptor) {
   print_memref("Memref ", (UnrankedMemRef){2, descriptor},
                &(ElementType){sizeof(float[4][4]), print_4x4, NULL});
 }
-
-// The names that MLIR 14 had.
-ALIAS(print_memref_f32, printMemrefF32);
-ALIAS(print_memref_f64, printMemrefF64);
-ALIAS(print_memref_i32, printMemrefI32);
-ALIAS(print_memref_i64, printMemrefI64);
-
-#define OLDER_NAME(old, name) ALIAS(_mlir_ciface_print_memref_##old, _mlir_ciface_printMemref##name)
-
-OLDER_NAME(f32, F32);
-OLDER_NAME(f64, F64);
-OLDER_NAME(i8, I8);
-OLDER_NAME(i32, I32);
-OLDER_NAME(i64, I64);
-OLDER_NAME(0d_f32, 0dF32);
-OLDER_NAME(1d_f32, 1dF32);
-OLDER_NAME(2d_f32, 2dF32);
-OLDER_NAME(3d_f32, 3dF32);
-OLDER_NAME(4d_f32, 4dF32);
-OLDER_NAME(shape_f32, ShapeF32);
-OLDER_NAME(shape_f64, ShapeF64);
-OLDER_NAME(shape_i8, ShapeI8);
-OLDER_NAME(shape_i32, ShapeI32);
-OLDER_NAME(shape_i64, ShapeI64);
-OLDER_NAME(vector_4x4xf32, Vector4x4xf32);

@@ -45,7 +45,6 @@ EXPORT int64_t nanoTime(void) {
   return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 ALIAS(_mlir_ciface_nanoTime, nanoTime);
-ALIAS(_mlir_ciface_nano_time, nanoTime); // MLIR 14
 
 EXPORT double rtclock(void) { return 1e-9 * (double)nanoTime(); }
 ALIAS(_mlir_ciface_rtclock, rtclock);
