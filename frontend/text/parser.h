@@ -15,7 +15,7 @@ typedef struct Splice Splice;
 // A copy of a parser can look ahead, or go back.
 struct Parser {
   Context *ctx;
-  ParsedFile *file;
+  ParsedFile *file; // NULL over text of mlirc's own, which has no aliases
   Token token;
   const char *previous_end; // of the token before
   const char *end;

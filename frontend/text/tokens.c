@@ -96,7 +96,8 @@ void skip_term(Parser *p) {
 }
 
 void enter_nesting(Parser *p) {
-  p->file->deepest = MAX(p->file->deepest, p->depth + 1);
+  if (p->file)
+    p->file->deepest = MAX(p->file->deepest, p->depth + 1);
   if (++p->depth > MAX_NESTING)
     PARSE_ERROR(p, "this is nested more than %d deep, which is mlirc's limit", MAX_NESTING);
 }
