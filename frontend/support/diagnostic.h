@@ -3,10 +3,18 @@
 
 #include "frontend/support/context.h"
 
+typedef struct InlinedCall InlinedCall;
+
 // A place in a source. Messages about NO_LOC name no place.
 typedef struct {
   const char *at;
+  const InlinedCall *inlined; // NULL in the function that it was written in
 } Loc;
+
+struct InlinedCall {
+  const char *callee;
+  Loc call;
+};
 
 #define NO_LOC ((Loc){0})
 

@@ -54,7 +54,7 @@ static const char *skip_word(const char *at) {
 static void reject_curly_quote(Context *ctx, const char *at) {
   FOR_EACH (quote, NAMES("\u201C", "\u201D", "\u201E", "\u2018", "\u2019"))
     if (starts_with(at, quote))
-      error_at(ctx, (Loc){at}, "this is a curly quote; MLIR needs the straight one, '\"'");
+      error_at(ctx, (Loc){.at = at}, "this is a curly quote; MLIR needs the straight one, '\"'");
 }
 
 static const char *skip_string(Context *ctx, const char *quote) {
@@ -65,11 +65,12 @@ static const char *skip_string(Context *ctx, const char *quote) {
     if (*at != '\\') {
       for (const char *inside = quote; inside < at; inside++)
         reject_curly_quote(ctx, inside);
-      error_at(ctx, (Loc){quote}, "expected '\"' to close this string");
+      error_at(ctx, (Loc){.at = quote}, "expected '\"' to close this string");
     }
     if (!(at[1] && strchr("\"\\nt", at[1])) &&
         (hex_digit_value(at[1]) < 0 || hex_digit_value(at[2]) < 0))
-      error_at(ctx, (Loc){at}, "expected n, t, a quote, a backslash or two hex digits after '\\'");
+      error_at(ctx, (Loc){.at = at},
+               "expected n, t, a quote, a backslash or two hex digits after '\\'");
   }
 }
 
@@ -103,13 +104,13 @@ static Token lex_name(Context *ctx, TokenKind kind, const char *sigil) {
     while (is_word_part(*at) || *at == '-')
       at++;
   if (at == sigil + 1)
-    error_at(ctx, (Loc){sigil}, "expected a name after '%c'", *sigil);
+    error_at(ctx, (Loc){.at = sigil}, "expected a name after '%c'", *sigil);
   return token(kind, sigil, at);
 }
 
 static Token lex_symbol(Context *ctx, const char *at) {
   if (at[1] != '"' && !is_letter(at[1]))
-    error_at(ctx, (Loc){at}, "expected a letter, '_' or a string after '@'");
+    error_at(ctx, (Loc){.at = at}, "expected a letter, '_' or a string after '@'");
   return token(TOKEN_SYMBOL, at, at[1] == '"' ? skip_string(ctx, at + 1) : skip_word(at + 1));
 }
 
@@ -122,8 +123,8 @@ static Token lex_punctuation(Context *ctx, const char *at) {
     return (Token){TOKEN_PUNCTUATION, at, 1};
   reject_curly_quote(ctx, at);
   if (*at > ' ' && *at <= '~')
-    error_at(ctx, (Loc){at}, "unexpected character '%c'", *at);
-  error_at(ctx, (Loc){at}, "unexpected byte 0x%02X", (unsigned char)*at);
+    error_at(ctx, (Loc){.at = at}, "unexpected character '%c'", *at);
+  error_at(ctx, (Loc){.at = at}, "unexpected byte 0x%02X", (unsigned char)*at);
 }
 
 Token lex(Context *ctx, const char *at, const char *end) {

@@ -176,7 +176,7 @@ Bytes decode_hex(Context *ctx, Token string, size_t skipped) {
   for (size_t i = 0; i < sizeof faults; i++)
     valid &= !faults[i];
   if (!valid)
-    error_at(ctx, (Loc){string.at}, "expected \"0x\" and %spairs of hex digits",
+    error_at(ctx, (Loc){.at = string.at}, "expected \"0x\" and %spairs of hex digits",
              skipped ? "the alignment and data, as " : "");
   return (Bytes){intern_in_place(&ctx->interner, bytes, size), size};
 }

@@ -6,7 +6,7 @@ static bool begins(Bytes text, const char *mark, size_t size) {
 }
 
 static void require_text(Context *ctx, Bytes text) {
-  Loc start = {text.at};
+  Loc start = {.at = text.at};
   if (begins(text, "ML\xEFR", 4))
     error_at(ctx, start,
              "this is MLIR bytecode, and mlirc reads text; convert it with upstream's "
@@ -37,7 +37,7 @@ Op *parse_source(Context *ctx, const Source *source) {
   ParsedFile *file = &(ParsedFile){.source = source, .arena = &ctx->scratch};
   file->aliases.arena = file->blobs.arena = file->notes.arena = file->arena;
   Parser p = {ctx, file, .end = source->text.at + source->text.size};
-  Op *module = op_create(ctx, OP_BUILTIN_MODULE, (OpParts){.loc = {source->text.at}});
+  Op *module = op_create(ctx, OP_BUILTIN_MODULE, (OpParts){.loc = {.at = source->text.at}});
   Block *body = region_add_block(module->regions.at[0], block_create(ctx, NO_TYPES));
   resume_at(&p, source->text.at);
   parse_top_level(&p, body);

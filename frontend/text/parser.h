@@ -31,7 +31,9 @@ struct Parser {
 void advance(Parser *p);
 void resume_at(Parser *p, const char *at);
 Token peek(const Parser *p);
-static inline Loc here(const Parser *p) { return p->splice ? p->spliced_at : (Loc){p->token.at}; }
+static inline Loc here(const Parser *p) {
+  return p->splice ? p->spliced_at : (Loc){.at = p->token.at};
+}
 static inline bool at_kind(const Parser *p, TokenKind kind) { return p->token.kind == kind; }
 
 static inline bool token_is(Token token, const char *text) {

@@ -50,7 +50,7 @@ bool consume(Parser *p, const char *text) {
 // What is missing at the end of a line is reported there, not at the start of the next.
 void expected(const Parser *p, const char *what) {
   bool on_later_line = memchr(p->previous_end, '\n', (size_t)(p->token.at - p->previous_end));
-  Loc loc = on_later_line && !p->splice ? (Loc){p->previous_end} : here(p);
+  Loc loc = on_later_line && !p->splice ? (Loc){.at = p->previous_end} : here(p);
   if (at_kind(p, TOKEN_END))
     error_at(p->ctx, loc, "expected %s, but the file ends", what);
   error_at(p->ctx, loc, "expected %s, but found '%.*s'", what,
