@@ -1,76 +1,107 @@
-// Vector ops in terms of 1-D ones. Codegen holds an n-D vector as its rows.
-#include "frontend/ir/layout.h"
-#include "lower/emit/print.h"
-#include "lower/legalize/expansions.h"
+// The table of vector expansions, and the short ones: masks, constants and dynamic positions.
+#include "lower/legalize/vector.h"
 
-static void expand_print(Builder *b, Op *op) {
-  Value *value = op_value(op, "source");
-  if (!value || (!is_vector(value->type) && !is_complex(value->type)))
-    return;
-  emit_print(b, NULL, PUNCTUATION_OPEN);
-  if (is_complex(value->type)) {
-    emit_print(b, unary(b, OP_COMPLEX_RE, value), PUNCTUATION_COMMA);
-    emit_print(b, unary(b, OP_COMPLEX_IM, value), PUNCTUATION_CLOSE);
-  } else if (!rank_of(value->type)) {
-    emit_print(b, vector_extract(b, value, (Ints){0}), PUNCTUATION_CLOSE);
-  }
-  for (int64_t i = 0; rank_of(value->type) && i < value->type->shape.at[0]; i++)
-    emit_print(b, vector_extract(b, value, INTS(i)),
-               i + 1 < value->type->shape.at[0] ? PUNCTUATION_COMMA : PUNCTUATION_CLOSE);
-  emit_print(b, NULL, (Punctuation)op_int(op, "punctuation"));
-  op_erase(op);
+#include "frontend/ir/verify.h"
+
+static void expand_vscale(Builder *b, Op *op) { op_replace(op, VALUES(idx(b, 1))); }
+
+// vector.step and vector.constant_mask fold once their length is fixed.
+static void expand_constant(Builder *b, Op *op) {
+  Value *known =
+      BUILD_VALUE(b, op->code, .types = TYPES(fixed_type(result_type(op))), .attrs = op->attrs);
+  REQUIRE(op, constant_of(known), "has too many elements");
+  replace_with_fixed(b, op, VALUES(known));
 }
 
-static void expand_broadcast(Builder *b, Op *op) {
-  Value *source = op->operands.at[0];
-  const Type *type = result_type(op);
-  if (!is_vector(source->type))
+// Each row is the mask of the last bound, or empty.
+static void expand_create_mask(Builder *b, Op *op) {
+  const Type *type = fixed_type(result_type(op));
+  if (rank_of(type) <= 1)
     return;
+  Value *part = BUILD_VALUE(b, OP_VECTOR_CREATE_MASK, DROP(op->operands, 1),
+                            .types = TYPES(vector_part_type(type, 1)));
   Value *result = zero_of(type);
-  if (element_count(source->type) == 1) {
-    Value *only = vector_extract(b, source, ZEROED(b->ctx, Ints, rank_of(source->type)));
-    result = broadcast(b, only, type);
-  } else if (source->type == type) {
-    result = source;
-  } else {
-    for (int64_t i = 0; i < type->shape.at[0]; i++) {
-      Value *part = rank_of(source->type) < rank_of(type)
-                        ? source
-                        : vector_extract(b, source, INTS(i % source->type->shape.at[0]));
-      part = broadcast(b, part, with_shape(type, DROP(type->shape, 1)));
-      result = vector_insert(b, part, result, INTS(i));
-    }
-  }
-  op_replace(op, VALUES(result));
-}
-
-// Reads the part of the vector of type `type` that starts at `indices`, an element at a time.
-static Value *read_part(Builder *b, const Op *op, const Type *type, Values indices) {
-  Value *source = op_value(op, "source");
-  if (!rank_of(type))
-    return load(b, source, indices);
-  int depth = rank_of(result_type(op)) - rank_of(type);
-  int dim = (int)op_attr(op, "permutation_map")->exprs.at[depth]->value;
-  const Type *inner = with_shape(type, DROP(type->shape, 1));
-  Value *result = broadcast(b, op_value(op, "padding"), type);
   for (int64_t i = 0; i < type->shape.at[0]; i++) {
-    Values at = COPY(b->ctx, indices);
-    at.at[dim] = add(b, at.at[dim], idx(b, i));
-    Branch inside = if_begin(b, compare(b, CMP_ULT, at.at[dim], dim_of(b, source, dim)));
-    Value *filled = vector_insert(b, read_part(b, op, inner, at), result, INTS(i));
-    if_else(b, &inside, VALUES(filled));
-    result = if_end(b, &inside, VALUES(result)).at[0];
+    Value *is_set = compare(b, CMP_SGT, op->operands.at[0], idx(b, i));
+    result = vector_insert(b, choose(b, is_set, part, zero_of(part->type)), result, INTS(i));
   }
-  return result;
+  replace_with_fixed(b, op, VALUES(result));
 }
 
-static void expand_transfer_read(Builder *b, Op *op) {
-  Value *read = read_part(b, op, result_type(op), op_group(op, "indices"));
-  op_replace(op, VALUES(broadcast(b, read, result_type(op))));
+// A dynamic row is found in a buffer. A position outside the vector means poison, so it may be
+// clamped.
+static void expand_position(Builder *b, Op *op) {
+  bool inserts = op->code == OP_VECTOR_INSERT, has_dynamic_row = false;
+  Value *whole = op->operands.at[inserts];
+  Values position = op_mixed(op, "position"), indices = {0};
+  Ints shape = whole->type->shape;
+  for (int i = 0; i < MIN(position.count, shape.count - 1); i++)
+    has_dynamic_row |= known_int(position.at[i]) == DYNAMIC;
+  if (!has_dynamic_row)
+    return;
+  for (int i = 0; i < shape.count; i++)
+    PUSH(b->ctx, indices,
+         i < position.count ? binary(b, OP_ARITH_MINUI, position.at[i], idx(b, shape.at[i] - 1))
+                            : idx(b, 0));
+  whole = fixed(b, whole);
+  Value *buffer = inserts ? stored_in_buffer(b, whole) : readable_buffer(b, whole);
+  const Type *part = inserts ? operand_type(op, 0) : result_type(op);
+  if (!inserts) {
+    op_replace(op, VALUES(is_vector(part) ? load_vector(b, part, buffer, indices, NULL)
+                                          : load(b, buffer, indices)));
+    return;
+  }
+  if (is_vector(part))
+    store_vector(b, op->operands.at[0], buffer, indices, NULL);
+  else
+    store(b, op->operands.at[0], buffer, indices);
+  replace_with_fixed(b, op, VALUES(load_buffer(b, buffer)));
+}
+
+static void expand_transfer(Builder *b, Op *op) { lower_transfer(b, op, FIT_UNKNOWN); }
+
+// For an op that vector.mask can hold, or a vector.mask around one.
+static void expand_maskable(Builder *b, Op *op) {
+  static MaskableLowering *const lowerings[OP_COUNT] = {
+      [OP_VECTOR_CONTRACT] = lower_contract,
+      [OP_VECTOR_MULTI_REDUCTION] = lower_multi_reduction,
+      [OP_VECTOR_OUTERPRODUCT] = lower_outerproduct,
+      [OP_VECTOR_REDUCTION] = lower_reduction,
+  };
+  bool is_masked = op->code == OP_VECTOR_MASK;
+  if (is_masked && unmask_access(b, op))
+    return;
+  const Op *inner = is_masked ? op_body(op, 0)->first : op;
+  Value *result = lowerings[inner->code](b, inner, is_masked ? fixed(b, op->operands.at[0]) : NULL);
+  if (result)
+    replace_with_fixed(b, op, VALUES(result));
 }
 
 Expansion *const vector_expansions[OP_COUNT] = {
-    [OP_VECTOR_BROADCAST] = expand_broadcast,
+    [OP_SCF_FOR] = split_at_edges,
+    [OP_VECTOR_COMPRESSSTORE] = expand_packed_access,
+    [OP_VECTOR_CONSTANT_MASK] = expand_constant,
+    [OP_VECTOR_CONTRACT] = expand_maskable,
+    [OP_VECTOR_CREATE_MASK] = expand_create_mask,
+    [OP_VECTOR_EXPANDLOAD] = expand_packed_access,
+    [OP_VECTOR_EXTRACT] = expand_position,
+    [OP_VECTOR_GATHER] = expand_vector_access,
+    [OP_VECTOR_INSERT] = expand_position,
+    [OP_VECTOR_LOAD] = expand_vector_access,
+    [OP_VECTOR_MASK] = expand_maskable,
+    [OP_VECTOR_MASKEDLOAD] = expand_vector_access,
+    [OP_VECTOR_MASKEDSTORE] = expand_vector_access,
+    [OP_VECTOR_MULTI_REDUCTION] = expand_maskable,
+    [OP_VECTOR_OUTERPRODUCT] = expand_maskable,
     [OP_VECTOR_PRINT] = expand_print,
-    [OP_VECTOR_TRANSFER_READ] = expand_transfer_read,
+    [OP_VECTOR_REDUCTION] = expand_maskable,
+    [OP_VECTOR_SCAN] = expand_scan,
+    [OP_VECTOR_SCATTER] = expand_vector_access,
+    [OP_VECTOR_STEP] = expand_constant,
+    [OP_VECTOR_STORE] = expand_vector_access,
+    [OP_VECTOR_TRANSFER_READ] = expand_transfer,
+    [OP_VECTOR_TRANSFER_WRITE] = expand_transfer,
+    [OP_VECTOR_TRANSPOSE] = expand_transpose,
+    [OP_VECTOR_TYPE_CAST] = expand_type_cast,
+    [OP_VECTOR_VSCALE] = expand_vscale,
 };

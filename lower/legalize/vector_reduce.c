@@ -1,0 +1,107 @@
+// Reductions and scans. Floats are combined in row-major order, from the accumulator on.
+#include "frontend/ir/constraint.h"
+#include "frontend/ir/verify.h"
+#include "lower/legalize/vector.h"
+
+static CombiningKind kind_of(const Op *op) { return (CombiningKind)op_int(op, "kind"); }
+
+Value *combine(Builder *b, CombiningKind kind, Value *x, Value *y) {
+  OpCode code = combining_op(kind, element_of(x->type));
+  if (!code)
+    error_at(b->ctx, b->loc, "cannot combine values of type %s with '%s'",
+             type_text(element_of(x->type)), find_enum("combining_kind")->cases[kind].name);
+  return binary(b, code, x, y);
+}
+
+static Value *without_masked_lanes(Builder *b, CombiningKind kind, Value *source, Value *mask) {
+  return mask ? choose(b, mask, source, combining_identity(b, kind, source->type)) : source;
+}
+
+static Value *combine_parts(Builder *b, CombiningKind kind, Value *source, Value *acc) {
+  for (int64_t i = 0; i < source->type->shape.at[0]; i++) {
+    Value *part = vector_extract(b, source, INTS(i));
+    acc = acc ? combine(b, kind, acc, part) : part;
+  }
+  return acc;
+}
+
+// LLVM's reduction takes an accumulator for just the ordered kinds, and has only its own floats.
+Value *lower_reduction(Builder *b, const Op *op, Value *mask) {
+  CombiningKind kind = kind_of(op);
+  const Type *element = result_type(op);
+  Value *acc = op_value(op, "acc");
+  bool is_ordered = is_float(element) && (kind == COMBINE_ADD || kind == COMBINE_MUL);
+  bool is_native = !is_float(element) || is_llvm_type(element);
+  if (!mask && is_native && is_ordered == (acc != NULL))
+    return NULL;
+  Value *source = without_masked_lanes(b, kind, fixed(b, op_value(op, "source")), mask);
+  if (!is_native)
+    return combine_parts(b, kind, reshape_vector(b, source, INTS(row_length(source->type))), acc);
+  FastMath flags = (FastMath)op_int(op, "fastmath");
+  if (is_ordered)
+    return reduce_vector(b, kind, source, acc ? acc : combining_identity(b, kind, element), flags);
+  Value *result = reduce_vector(b, kind, source, NULL, flags);
+  return acc ? combine(b, kind, acc, result) : result;
+}
+
+static Value *as_matrix(Builder *b, Value *source, Ints row_dims, Ints column_dims) {
+  int64_t rows = element_count(pick_dims(source->type, row_dims));
+  Ints order = COPY(b->ctx, row_dims);
+  APPEND(b->ctx, order, column_dims);
+  return reshape_vector(b, transpose_vector(b, source, order),
+                        INTS(rows, element_count(source->type) / rows));
+}
+
+static Value *reduce_each_row(Builder *b, CombiningKind kind, Value *matrix, Value *acc) {
+  Values results = {0};
+  for (int64_t i = 0; i < matrix->type->shape.at[0]; i++) {
+    Value *row = vector_extract(b, matrix, INTS(i));
+    PUSH(b->ctx, results, reduce_vector(b, kind, row, vector_extract(b, acc, INTS(i)), 0));
+  }
+  return BUILD_VALUE(b, OP_VECTOR_FROM_ELEMENTS, results, .types = TYPES(acc->type));
+}
+
+// Few results are each a reduction of one row. Many are combined side by side, lane by lane.
+Value *reduce_dims(Builder *b, CombiningKind kind, Value *source, Value *acc, Ints dims,
+                   Value *mask) {
+  enum { FEWEST_SIDE_BY_SIDE = 4 };
+  int rank = rank_of(source->type);
+  Ints kept = other_dims(b->ctx, dims, rank), reduced = other_dims(b->ctx, kept, rank);
+  if (!combining_op(kind, source->type->element))
+    return combine(b, kind, acc, acc); // reports it
+  source = without_masked_lanes(b, kind, source, mask);
+  if (!kept.count)
+    return reduce_vector(b, kind, reshape_vector(b, source, INTS(element_count(source->type))), acc,
+                         0);
+  Value *flat = reshape_vector(b, acc, INTS(element_count(acc->type)));
+  if (LAST(kept) < rank - 1 && element_count(acc->type) < FEWEST_SIDE_BY_SIDE)
+    flat = reduce_each_row(b, kind, as_matrix(b, source, kept, reduced), flat);
+  else
+    flat = combine_parts(b, kind, as_matrix(b, source, reduced, kept), flat);
+  return reshape_vector(b, flat, acc->type->shape);
+}
+
+Value *lower_multi_reduction(Builder *b, const Op *op, Value *mask) {
+  Value *source = fixed(b, op_value(op, "source")), *acc = fixed(b, op_value(op, "acc"));
+  return reduce_dims(b, kind_of(op), source, acc, op_ints(op, "reduction_dims"), mask);
+}
+
+// As upstream has it, only an exclusive scan starts from the initial value, and the second result
+// is the last slice of the first.
+void expand_scan(Builder *b, Op *op) {
+  Value *source = fixed(b, op_value(op, "source")), *initial = fixed(b, op_value(op, "initial"));
+  Ints order = INTS(op_int(op, "reduction_dim"));
+  APPEND(b->ctx, order, other_dims(b->ctx, order, rank_of(source->type)));
+  Value *slices = transpose_vector(b, source, order), *result = zero_of(slices->type);
+  int64_t lag = !op_int(op, "inclusive");
+  Value *running = rank_of(initial->type) ? initial : vector_extract(b, initial, (Ints){0});
+  for (int64_t i = 0; i < slices->type->shape.at[0]; i++) {
+    if (i >= lag) {
+      Value *slice = vector_extract(b, slices, INTS(i - lag));
+      running = i ? combine(b, kind_of(op), running, slice) : slice;
+    }
+    result = vector_insert(b, running, result, INTS(i));
+  }
+  result = spread_vector(b, result, order, source->type->shape);
+  replace_with_fixed(b, op, VALUES(result, broadcast(b, running, initial->type)));
+}
