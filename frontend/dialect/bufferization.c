@@ -28,8 +28,24 @@ static void verify_materialize(const Op *op) {
           "can be marked restrict only when the destination is a memref");
 }
 
+static void verify_dealloc(const Op *op) {
+  require_count(op, "conditions", op_group(op, "conditions").count, op_group(op, "memrefs").count);
+  require_count(op, "results", op->results.count, op_group(op, "retained").count);
+}
+
+// @flags: no text, but an i1 result for each retained memref
+static void parse_flags(Parser *p, OpParse *op, Names args) {
+  (void)args;
+  for (int i = 0; i < op->operands[find_slot(op->schema, "retained")].count; i++)
+    give_types(p, op, "results", TYPES(bool_type(p->ctx)));
+}
+
+static void print_flags(Printer *p, const Op *op, Names args) { (void)p, (void)op, (void)args; }
+
+static const Directive directives[] = {{"flags", parse_flags, print_flags, NULL}, {0}};
+
 static const OpInfo ops[] = {
 #include "frontend/dialect/bufferization.def"
 };
 
-DIALECT(bufferization, );
+DIALECT(bufferization, .directives = directives);

@@ -1,6 +1,5 @@
 // What all structured ops have, however they are written.
-#include "frontend/dialect/linalg.h"
-#include "frontend/text/parser.h"
+#include "frontend/dialect/linalg_hooks.h"
 
 static Parser parser_over(Context *ctx, const char *text) {
   Parser p = {.ctx = ctx, .end = text + strlen(text)};
@@ -22,29 +21,68 @@ static const Attr *decode_maps(Context *ctx, const NamedLinalg *named) {
   return array_attr(ctx, maps);
 }
 
-static Attrs elementwise_maps(const Op *op) {
-  int rank = rank_of(LAST(op->operands)->type);
-  Attrs maps = {0};
-  FOR_EACH (operand, op->operands)
-    PUSH(op->ctx, maps,
-         is_tensor(operand->type) || is_memref(operand->type)
-             ? identity_map(op->ctx, rank)
-             : projection_map(op->ctx, rank, (Ints){0}));
-  return maps;
-}
-
-Attrs indexing_maps(const Op *op) {
+Attrs default_maps(const Op *op) {
   const NamedLinalg *named = info_of(op)->linalg;
-  if (find_attr_slot(op->schema, "indexing_maps") && op_attr(op, "indexing_maps"))
-    return op_attr(op, "indexing_maps")->elements;
-  if (!named->maps)
-    return elementwise_maps(op);
   const Attr *maps = map_get(&op->ctx->derived, named);
   if (!maps) {
     maps = decode_maps(op->ctx, named);
     map_put(&op->ctx->derived, named, (void *)maps);
   }
   return maps->elements;
+}
+
+// y + i  ->  y * stride + i * dilation
+static Attrs with_strides_and_dilations(const Op *op, Attrs usual) {
+  const Attr *strides = op_attr(op, "strides"), *dilations = op_attr(op, "dilations");
+  AffineExprs subscripts = {0};
+  int window = 0;
+  FOR_EACH (expr, usual.at[0]->exprs) {
+    if (expr->kind == AFFINE_ADD) {
+      int64_t stride = strides ? dense_element(strides, window)->integer : 1;
+      int64_t dilation = dilations ? dense_element(dilations, window)->integer : 1;
+      expr = affine_add(affine_scale(expr->lhs, stride), affine_scale(expr->rhs, dilation));
+      window++;
+    }
+    PUSH(op->ctx, subscripts, expr);
+  }
+  Attrs maps = COPY(op->ctx, usual);
+  maps.at[0] = affine_map(op->ctx, usual.at[0]->dim_count, 0, subscripts);
+  return maps;
+}
+
+const Attr *map_without_dims(Context *ctx, int rank, Ints left_out) {
+  Ints dims = {0};
+  for (int dim = 0; dim < rank; dim++)
+    if (find_int(left_out, dim) < 0)
+      PUSH(ctx, dims, dim);
+  return projection_map(ctx, rank, dims);
+}
+
+// The loops are the dimensions of the widest operand.
+static const Attr *inferred_map(const Op *op, int operand) {
+  Context *ctx = op->ctx;
+  const Type *type = operand_type(op, operand);
+  bool is_input = operand < input_count(op), reduces = op->code == OP_LINALG_REDUCE;
+  int rank = rank_of(operand_type(op, reduces ? 0 : op->operands.count - 1));
+  if (reduces ? !is_input : op->code == OP_LINALG_BROADCAST && is_input)
+    return map_without_dims(ctx, rank, op_ints(op, "dimensions"));
+  if (op->code == OP_LINALG_TRANSPOSE && is_input)
+    return inverse_permutation(projection_map(ctx, rank, op_ints(op, "permutation")));
+  return scalar_of(type) != type && rank_of(type) ? identity_map(ctx, rank)
+                                                  : projection_map(ctx, rank, (Ints){0});
+}
+
+Attrs indexing_maps(const Op *op) {
+  const Attr *written = op_attr(op, "indexing_maps");
+  if (written && find_attr_slot(op->schema, "indexing_maps"))
+    return written->elements;
+  if (info_of(op)->linalg->maps)
+    return find_attr_slot(op->schema, "strides") ? with_strides_and_dilations(op, default_maps(op))
+                                                 : default_maps(op);
+  Attrs maps = {0};
+  for (int i = 0; i < op->operands.count; i++)
+    PUSH(op->ctx, maps, inferred_map(op, i));
+  return maps;
 }
 
 uint64_t reduction_loops(const Op *op) {
