@@ -1,4 +1,4 @@
-#include "frontend/text/parser_internal.h"
+#include "frontend/text/older/older.h"
 
 const Dialect *parse_dialect_name(Parser *p, const char **mnemonic) {
   const char *name = token_text(p) + 1;
@@ -84,6 +84,7 @@ int64_t parse_enum_value(Parser *p, const EnumInfo *enumeration) {
     Loc loc = here(p);
     const char *word = parse_word_or_string(p);
     const EnumCase *found = find_enum_case(enumeration, word);
+    found = found ? found : find_older_enum_case(enumeration, word);
     if (!found) {
       Text known = scratch_text(p->ctx);
       for (const EnumCase *other = enumeration->cases; other->name; other++)
@@ -111,6 +112,8 @@ static const Attr *parse_dialect_attr(Parser *p) {
     if (bracketed)
       expect(p, ">");
   } else if (dialect->parse_attr) {
+    if (same_text(mnemonic, "encoding"))
+      upgrade_encoding(p);
     attr = dialect->parse_attr(p, mnemonic);
   }
   if (!attr)
@@ -130,7 +133,9 @@ NamedAttrs parse_dict(Parser *p) {
     const char *name = parse_word_or_string(p);
     if (!map_add(&seen, name))
       error_at(p->ctx, loc, "the attribute '%s' is given twice", name);
-    PUSH(p->ctx, entries, (NamedAttr){name, consume(p, "=") ? parse_attr(p) : unit_attr(p->ctx)});
+    NamedAttr entry = {renamed_attr(name), consume(p, "=") ? parse_attr(p) : unit_attr(p->ctx)};
+    if (entry.name)
+      PUSH(p->ctx, entries, entry);
   }
   return entries;
 }
@@ -174,7 +179,7 @@ static const Attr *parse_symbol_attr(Parser *p) {
   return make_attr(p->ctx, symbol);
 }
 
-static int64_t parse_stride(Parser *p) { return consume(p, "?") ? DYNAMIC : parse_integer(p); }
+int64_t parse_stride(Parser *p) { return consume(p, "?") ? DYNAMIC : parse_integer(p); }
 
 // '[' stride, ... ']' [',' 'offset' ':' stride]
 static const Attr *parse_strides(Parser *p) {
@@ -238,6 +243,7 @@ static const Attr *parse_any_attr(Parser *p, const Type *type) {
   }
   if (at_token(p, "-"))
     return parse_number(p, type);
+  upgrade_attr(p);
   if (at_token(p, "["))
     return parse_array(p);
   if (at_token(p, "{"))

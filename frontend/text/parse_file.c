@@ -1,5 +1,5 @@
 // The top level of a file.
-#include "frontend/text/parser_internal.h"
+#include "frontend/text/older/older.h"
 
 static bool begins(Bytes text, const char *mark, size_t size) {
   return text.size >= size && !memcmp(text.at, mark, size);
@@ -35,12 +35,13 @@ static void parse_top_level(Parser *p, Block *body) {
 Op *parse_source(Context *ctx, const Source *source) {
   require_text(ctx, source->text);
   ParsedFile *file = &(ParsedFile){.source = source, .arena = &ctx->scratch};
-  file->aliases.arena = file->blobs.arena = file->notes.arena = file->arena;
+  file->aliases.arena = file->blobs.arena = file->notes.arena = file->spellings.arena = file->arena;
   Parser p = {ctx, file, .end = source->text.at + source->text.size};
   Op *module = op_create(ctx, OP_BUILTIN_MODULE, (OpParts){.loc = {.at = source->text.at}});
   Block *body = region_add_block(module->regions.at[0], block_create(ctx, NO_TYPES));
   resume_at(&p, source->text.at);
   parse_top_level(&p, body);
+  upgrade_symbols(module);
   if (file->has_schedule)
     drop_transform_modules(module);
   if (!body->first || body->first != body->last || body->first->code != OP_BUILTIN_MODULE)

@@ -1,5 +1,5 @@
 // Regions, blocks and ops.
-#include "frontend/text/parser_internal.h"
+#include "frontend/text/older/older.h"
 
 static int slot_named(const OpParse *op, const char *name) {
   int slot = find_slot(op->schema, name);
@@ -136,7 +136,7 @@ Region *parse_region(Parser *p, OpParse *op, Arguments args) {
   return region;
 }
 
-_Noreturn static void unknown_op(Parser *p, Loc loc, const char *name) {
+_Noreturn static void unknown_op(const Parser *p, Loc loc, const char *name) {
   size_t prefix = strcspn(name, ".");
   const Dialect *own = find_dialect(name, prefix);
   Names known = {0};
@@ -150,20 +150,35 @@ _Noreturn static void unknown_op(Parser *p, Loc loc, const char *name) {
   error_at(p->ctx, loc, "unknown op '%s'%s", name, hint);
 }
 
+// What an op's name, as it is written, may stand for.
+typedef struct {
+  const char *name;
+  const OpSchema *schema; // NULL if only older releases have it
+  Rules rules;
+} Spelling;
+
 // A name with no dialect is one of builtin or func.
-static OlderOp parse_op_name(Parser *p) {
-  Loc loc = here(p);
+static const Spelling *op_spelling(const Parser *p) {
+  Context *ctx = p->ctx;
   if (!at_kind(p, TOKEN_WORD) && !at_kind(p, TOKEN_STRING))
     expected(p, "an op");
-  const char *name = parse_word_or_string(p);
-  const OpInfo *info = find_op(p->ctx, name);
+  const char *written = token_text(p);
+  Spelling *spelling = map_get(&p->file->spellings, written);
+  if (spelling)
+    return spelling;
+  Parser at_name = *p;
+  const char *name = intern(ctx, renamed_op(parse_word_or_string(&at_name)));
+  const OpInfo *info = find_op(ctx, name);
   FOR_EACH (dialect, NAMES("builtin", "func"))
     if (!info)
-      info = find_op(p->ctx, intern(p->ctx, format(p->ctx, "%s.%s", dialect, name)));
-  const OlderOp *older = info ? NULL : find_older_op(name);
-  if (!info && !older)
-    unknown_op(p, loc, name);
-  return info ? (OlderOp){name, info->code, NULL} : *older;
+      info = find_op(ctx, intern(ctx, format(ctx, "%s.%s", dialect, name)));
+  spelling = NEW(p->file->arena, Spelling);
+  *spelling = (Spelling){name, info ? op_schema(ctx, info->code) : NULL,
+                         rules_for(ctx, at_kind(p, TOKEN_STRING) ? written : name)};
+  if (!info && !spelling->rules.count && !rules_for(ctx, name).count)
+    unknown_op(p, here(p), name);
+  map_put(&p->file->spellings, written, spelling);
+  return spelling;
 }
 
 // Divides the operands as `operandSegmentSizes` says, and drops that attribute.
@@ -211,6 +226,7 @@ static OpParts parse_generic_form(Parser *p, OpParse *op) {
     FOR_EACH_ITEM (p, "(", ")")
       parse_blocks(p, op->schema->info, give_region(p, op), (Arguments){0});
   parse_attr_dict(p, op);
+  upgrade_generic_attrs(p, op);
   expect(p, ":");
   Loc type_loc = here(p);
   const Type *type = parse_function_type(p);
@@ -233,8 +249,9 @@ static Values resolve_slot(Parser *p, const OpParse *op, int slot, const Type *i
   return resolve_operands(p, operands, types);
 }
 
-static OpParts parse_custom_form(Parser *p, OpParse *op, void (*parse)(Parser *, OpParse *)) {
+static OpParts parse_custom_form(Parser *p, OpParse *op) {
   const OpSchema *schema = op->schema;
+  void (*parse)(Parser *, OpParse *) = schema->info->parse;
   op->operands = NEW_ARRAY(&p->ctx->scratch, Operands, schema->slots.count);
   op->types = NEW_ARRAY(&p->ctx->scratch, Types, schema->slots.count);
   if (!parse && !schema->info->syntax)
@@ -257,13 +274,6 @@ static OpParts parse_custom_form(Parser *p, OpParse *op, void (*parse)(Parser *,
   return parts;
 }
 
-typedef struct {
-  Argument first;
-  int64_t count;
-} ResultName;
-
-typedef LIST(ResultName) ResultNames;
-
 // results := ('%' name [':' count]), ... '='
 static ResultNames parse_result_names(Parser *p) {
   ResultNames names = {0};
@@ -281,38 +291,59 @@ static ResultNames parse_result_names(Parser *p) {
   return names;
 }
 
-static void bind_results(Parser *p, const Op *op, ResultNames names) {
+static void bind_results(Parser *p, const char *op_name, Values results, ResultNames names) {
   int64_t named = 0;
   FOR_EACH (name, names)
     named += name.count;
-  if (named && named != op->results.count)
-    error_at(p->ctx, names.at[0].first.loc, "'%s' has %d result%s, but %lld named", op_name(op),
-             op->results.count, plural(op->results.count), (long long)named);
-  Values rest = op->results;
+  if (named && named != results.count)
+    error_at(p->ctx, names.at[0].first.loc, "'%s' has %d result%s, but %lld named", op_name,
+             results.count, plural(results.count), (long long)named);
   FOR_EACH (name, names) {
-    define_values(p, name.first.name, name.first.loc, SLICE(rest, 0, name.count));
-    rest = DROP(rest, (int)name.count);
+    define_values(p, name.first.name, name.first.loc, SLICE(results, 0, name.count));
+    results = DROP(results, (int)name.count);
   }
 }
 
-void parse_op(Parser *p, Block *block) {
-  ResultNames names = parse_result_names(p);
-  if (skip_transform_op(p))
-    return;
+// `%a, %b = %x, %y`, with which an upgrade puts results in their older order.
+static void bind_reordered(Parser *p, const Op *op, ResultNames names) {
+  Values values = {0};
+  FOR_EACH (operand, parse_operands(p))
+    LIST_PUSH(p->file->arena, values, operand.value);
+  skip_location(p);
+  bind_results(p, op_name(op), values, names);
+}
+
+static Op *parse_op_after_name(Parser *p, const OpSchema *schema) {
   bool generic = at_kind(p, TOKEN_STRING);
-  OpParse state = {.loc = here(p)};
-  OlderOp spelling = parse_op_name(p);
-  state.schema = op_schema(p->ctx, spelling.code);
-  OpParts parts =
-      generic ? parse_generic_form(p, &state)
-              : parse_custom_form(p, &state,
-                                  spelling.parse ? spelling.parse : state.schema->info->parse);
+  OpParse state = {schema, .loc = here(p)};
+  advance(p);
+  OpParts parts = (generic ? parse_generic_form : parse_custom_form)(p, &state);
   apply_segment_sizes(p, &state, &parts);
   parts.loc = state.loc;
   parts.regions = state.regions;
   parts.successors = state.successors;
   skip_location(p);
-  Op *op = op_create(p->ctx, spelling.code, parts);
+  return op_create(p->ctx, schema->info->code, parts);
+}
+
+// An older op is only rewritten, and the next call reads the new text.
+void parse_op(Parser *p, Block *block) {
+  ResultNames names = parse_result_names(p);
+  if (p->splice && at_kind(p, TOKEN_VALUE) && block->last) {
+    bind_reordered(p, block->last, names);
+    return;
+  }
+  if (skip_transform_op(p))
+    return;
+  const Spelling *spelling = op_spelling(p);
+  if (spelling->rules.count && rewrite_older_op(p, spelling->rules, names))
+    return;
+  if (!spelling->schema)
+    PARSE_ERROR(p, "'%s' is from an older release, and mlirc does not know this form of it",
+                spelling->name);
+  Op *op = parse_op_after_name(p, spelling->schema);
   op_insert(op, block, NULL);
-  bind_results(p, op, names);
+  bind_results(p, op_name(op), op->results, names);
+  if (op->regions.count)
+    upgrade_structure(p, op);
 }

@@ -1,5 +1,5 @@
 #include "frontend/ir/encoding.h"
-#include "frontend/text/parser_internal.h"
+#include "frontend/text/older/older.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -21,15 +21,27 @@ static void expect_times(Parser *p) {
   resume_at(p, p->token.at + 1);
 }
 
+// Up to release 16, one pair of brackets could hold several sizes.
+static void parse_scalable_sizes(Parser *p, Ints *shape, uint64_t *scalable) {
+  for (bool more = true; more;) {
+    if (!at_kind(p, TOKEN_INTEGER) || shape->count == MAX_RANK)
+      expected(p, "a size");
+    *scalable |= dim_bit(shape->count);
+    PUSH(p->ctx, *shape, parse_size(p));
+    more = at_kind(p, TOKEN_WORD);
+    if (more)
+      expect_times(p);
+  }
+  expect(p, "]");
+}
+
 Ints parse_dimensions(Parser *p, uint64_t *scalable) {
   Ints shape = {0};
   while (at_kind(p, TOKEN_INTEGER) || at_token(p, "?") || (scalable && at_token(p, "["))) {
     if (shape.count == MAX_RANK)
       PARSE_ERROR(p, "the rank is above %d, which is mlirc's limit", MAX_RANK);
     if (scalable && consume(p, "[")) {
-      *scalable |= dim_bit(shape.count);
-      PUSH(p->ctx, shape, parse_integer(p));
-      expect(p, "]");
+      parse_scalable_sizes(p, &shape, scalable);
     } else {
       PUSH(p->ctx, shape, consume(p, "?") ? DYNAMIC : parse_size(p));
     }
@@ -109,7 +121,10 @@ static void set_layout(Parser *p, Loc loc, Type *type, const Attr *layout) {
   if (rank != rank_of(type))
     error_at(p->ctx, loc, "this layout is for rank %d, but the memref has rank %d", rank,
              rank_of(type));
-  type->layout = layout->kind == ATTR_AFFINE_MAP && is_identity_map(layout) ? NULL : layout;
+  if (layout->kind == ATTR_STRIDED)
+    type->layout = layout;
+  else if (!is_identity_map(layout))
+    type->layout = agreed_layout(p, type, layout);
 }
 
 // memref := shape [',' layout] [',' memory-space]
@@ -117,7 +132,8 @@ static void parse_memref(Parser *p, Type *type) {
   parse_shape(p, type);
   while (consume(p, ",")) {
     Loc loc = here(p);
-    const Attr *attr = parse_attr(p);
+    const Attr *attr = parse_older_layout(p);
+    attr = attr ? attr : parse_attr(p);
     if (attr->kind == ATTR_STRIDED || attr->kind == ATTR_AFFINE_MAP)
       set_layout(p, loc, type, attr);
     else if (type->memory_space)
@@ -172,7 +188,9 @@ bool at_type(const Parser *p) {
 
 static const Type *parse_dialect_type(Parser *p, Loc loc, const Dialect *dialect,
                                       const char *mnemonic) {
-  const Type *type = dialect->parse_type ? dialect->parse_type(p, mnemonic) : NULL;
+  const Type *type = same_text(dialect->name, "llvm") ? parse_older_llvm_type(p, mnemonic) : NULL;
+  if (!type && dialect->parse_type)
+    type = dialect->parse_type(p, mnemonic);
   if (!type)
     error_at(p->ctx, loc, "unknown type '!%s.%s'", dialect->name, mnemonic);
   return type;

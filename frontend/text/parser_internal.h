@@ -11,10 +11,12 @@ struct ParsedFile {
   Map aliases;            // by their names with the sigil
   Map blobs;              // by their names, and the end of each section by its start
   Map notes;              // what one part of the parser remembers about an object, by its address
+  Map spellings;          // of ops, by their tokens
   Names location_aliases; // the uses, which may come before the definitions
   size_t expansion;       // the bytes that aliases have stood for so far
   int deepest;
-  bool has_all_blobs, has_schedule;
+  int fresh_names;
+  bool has_all_blobs, has_schedule, has_typed_pointers, has_in_place_updates;
 };
 
 // ---- tokens.c
@@ -53,6 +55,13 @@ void drop_transform_modules(const Op *module);
 
 // ---- parse_op.c
 
+typedef struct {
+  Argument first;
+  int64_t count;
+} ResultName;
+
+typedef LIST(ResultName) ResultNames;
+
 void parse_op(Parser *p, Block *block);
 
 // ---- scope.c
@@ -90,20 +99,12 @@ Bytes decode_hex(Context *ctx, Token string, size_t skipped);
 // Consumes `#dialect.word` or `!dialect.word`, and returns the dialect and the word.
 const Dialect *parse_dialect_name(Parser *p, const char **mnemonic);
 
+// An integer, or `?` for DYNAMIC.
+int64_t parse_stride(Parser *p);
+
 // The text of the current `#name<...>` or `!name<...>`.
 const char *parse_opaque(Parser *p);
 
 // ---- syntax_parse.c
 
 void parse_by_syntax(Parser *p, OpParse *op);
-
-// ---- older.c
-
-// An op's name in an earlier release.
-typedef struct {
-  const char *name;
-  OpCode code;
-  void (*parse)(Parser *p, OpParse *op); // NULL if the syntax is today's
-} OlderOp;
-
-const OlderOp *find_older_op(const char *name);
