@@ -1,5 +1,5 @@
 // Structured and unstructured control flow, as basic blocks and phis.
-#include "codegen/generator.h"
+#include "codegen/memref.h"
 #include "frontend/ir/cfg.h"
 
 // A new block with a phi for each part of `args` that their types leave open.
@@ -32,8 +32,7 @@ static void jump(Generator *g, LLVMBasicBlockRef to, Values args, Values values)
   LLVMBuildBr(g->b, to);
 }
 
-// Blocks are laid out in the order in which they are filled.
-static void continue_in(Generator *g, LLVMBasicBlockRef block) {
+void continue_in(Generator *g, LLVMBasicBlockRef block) {
   LLVMMoveBasicBlockAfter(block, LLVMGetInsertBlock(g->b));
   LLVMPositionBuilderAtEnd(g->b, block);
 }
@@ -41,6 +40,21 @@ static void continue_in(Generator *g, LLVMBasicBlockRef block) {
 static void bind_all(Generator *g, Values values, Values sources) {
   for (int i = 0; i < values.count; i++)
     bind_parts(g, values.at[i], parts_of(g, sources.at[i]));
+}
+
+static void generate_scope(Generator *g, const Block *body, bool releases_stack) {
+  LLVMValueRef saved = releases_stack ? save_stack(g) : NULL;
+  generate_body(g, body);
+  if (saved)
+    restore_stack(g, saved);
+}
+
+static void emit_alloca_scope(Generator *g, const Op *op) {
+  bool allocates = false;
+  WALK (inner, op)
+    allocates |= inner->code == OP_MEMREF_ALLOCA || inner->code == OP_LLVM_ALLOCA;
+  generate_scope(g, op_body(op, 0), allocates);
+  bind_all(g, op->results, op_body(op, 0)->last->operands);
 }
 
 // With a step above 1 the index could pass the type's limit, so the loop tests the distance left.
@@ -58,7 +72,7 @@ static void emit_for(Generator *g, const Op *op) {
   LLVMBuildCondBr(g->b, LLVMBuildICmp(g->b, less, lower, upper, ""), loop, done);
 
   continue_in(g, loop);
-  generate_body(g, body);
+  generate_scope(g, body, grows_stack(body));
   LLVMValueRef index = scalar(g, body->args.at[0]);
   LLVMValueRef next = (is_unsigned ? LLVMBuildNUWAdd : LLVMBuildNSWAdd)(g->b, index, step, "");
   LLVMValueRef again =
@@ -88,16 +102,48 @@ static void emit_while(Generator *g, const Op *op) {
   continue_in(g, done);
 }
 
-static void emit_if(Generator *g, const Op *op) {
-  LLVMBasicBlockRef done = block_with_args(g, op->results);
-  LLVMBasicBlockRef branches[] = {new_block(g), op_body(op, 1) ? new_block(g) : done};
-  LLVMBuildCondBr(g->b, scalar(g, op->operands.at[0]), branches[0], branches[1]);
-  for (int i = 0; i < 2 && op_body(op, i); i++) {
-    continue_in(g, branches[i]);
-    generate_body(g, op_body(op, i));
-    jump(g, done, op->results, op_body(op, i)->last->operands);
+// Runs each of the op's regions from its entry, and joins them in a block that has the results.
+static void generate_branches(Generator *g, const Op *op, const LLVMBasicBlockRef *entries) {
+  for (int i = 0; i < op->regions.count && op_body(op, i); i++) {
+    if (entries)
+      continue_in(g, entries[i]);
+    generate_blocks(g, op->regions.at[i]);
   }
-  continue_in(g, done);
+  continue_in(g, map_get(&g->blocks, op));
+}
+
+static LLVMBasicBlockRef add_exit(Generator *g, const Op *op) {
+  LLVMBasicBlockRef done = block_with_args(g, op->results);
+  map_put(&g->blocks, op, done);
+  return done;
+}
+
+static void emit_yield(Generator *g, const Op *op) {
+  jump(g, map_get(&g->blocks, op_parent(op)), op_parent(op)->results, op->operands);
+}
+
+static void emit_if(Generator *g, const Op *op) {
+  LLVMBasicBlockRef done = add_exit(g, op);
+  LLVMBasicBlockRef entries[] = {new_block(g), op_body(op, 1) ? new_block(g) : done};
+  LLVMBuildCondBr(g->b, scalar(g, op->operands.at[0]), entries[0], entries[1]);
+  generate_branches(g, op, entries);
+}
+
+static void emit_index_switch(Generator *g, const Op *op) {
+  add_exit(g, op);
+  LIST(LLVMBasicBlockRef) entries = {0};
+  PUSH(g->ctx, entries, new_block(g));
+  LLVMValueRef choice = LLVMBuildSwitch(g->b, scalar(g, op->operands.at[0]), entries.at[0], 0);
+  FOR_EACH (value, op_ints(op, "cases")) {
+    PUSH(g->ctx, entries, new_block(g));
+    LLVMAddCase(choice, int64(g, value), LAST(entries));
+  }
+  generate_branches(g, op, entries.at);
+}
+
+static void emit_execute_region(Generator *g, const Op *op) {
+  add_exit(g, op);
+  generate_branches(g, op, NULL);
 }
 
 void generate_blocks(Generator *g, const Region *region) {
@@ -134,6 +180,21 @@ static void emit_conditional_branch(Generator *g, const Op *op) {
   LLVMBuildCondBr(g->b, scalar(g, op->operands.at[0]), if_true, if_false);
 }
 
+// Of two cases with one value, the first counts.
+static void emit_switch(Generator *g, const Op *op) {
+  LLVMValueRef flag = scalar(g, op->operands.at[0]);
+  LIST(LLVMBasicBlockRef) edges = {0};
+  for (int i = 0; i < op->successors.count; i++)
+    PUSH(g->ctx, edges, edge_to(g, op, i));
+  LLVMValueRef choice = LLVMBuildSwitch(g->b, flag, edges.at[0], 0);
+  Map seen = scratch_map(g->ctx);
+  for (int i = 1; i < edges.count; i++) {
+    const Attr *value = dense_element(densify(op_attr(op, "case_values")), i - 1);
+    if (map_add(&seen, value))
+      LLVMAddCase(choice, llvm_constant(g, value, LLVMTypeOf(flag)), edges.at[i]);
+  }
+}
+
 static void emit_assert(Generator *g, const Op *op) {
   LLVMBasicBlockRef holds = new_block(g), fails = new_block(g);
   LLVMBuildCondBr(g->b, scalar(g, op->operands.at[0]), holds, fails);
@@ -148,8 +209,13 @@ Emitter *const control_emitters[OP_COUNT] = {
     [OP_CF_ASSERT] = emit_assert,
     [OP_CF_BR] = emit_branch,
     [OP_CF_COND_BR] = emit_conditional_branch,
+    [OP_CF_SWITCH] = emit_switch,
+    [OP_MEMREF_ALLOCA_SCOPE] = emit_alloca_scope,
+    [OP_SCF_EXECUTE_REGION] = emit_execute_region,
     [OP_SCF_FOR] = emit_for,
     [OP_SCF_IF] = emit_if,
+    [OP_SCF_INDEX_SWITCH] = emit_index_switch,
     [OP_SCF_PARALLEL] = emit_parallel,
     [OP_SCF_WHILE] = emit_while,
+    [OP_SCF_YIELD] = emit_yield,
 };

@@ -1,10 +1,12 @@
-// Allocating memrefs, addressing their elements, and making views of them.
-#include "codegen/generator.h"
+// Descriptors, the addresses of elements, and the ops that make views.
+#include "codegen/memref.h"
+
 #include "frontend/dialect/shaped.h"
 #include "frontend/ir/layout.h"
-#include "frontend/ir/verify.h"
 
-static Descriptor descriptor_from(Parts parts) {
+enum { WORDS_BEFORE_SIZES = 3 };
+
+Descriptor descriptor_from(Parts parts) {
   int rank = (parts.count - 3) / 2;
   return (Descriptor){parts.at[0], parts.at[1], parts.at[2], SLICE(parts, 3, rank),
                       SLICE(parts, 3 + rank, rank)};
@@ -20,7 +22,7 @@ Descriptor descriptor_of(Generator *g, const Value *memref) {
       unpack(g, head, LLVMBuildLoad2(g->b, llvm_type(g, head), parts.at[1], "")));
 }
 
-static void bind_descriptor(Generator *g, const Value *memref, Descriptor d) {
+void bind_descriptor(Generator *g, const Value *memref, Descriptor d) {
   Parts parts = PARTS(d.allocated, d.aligned, d.offset);
   APPEND(g->ctx, parts, d.sizes);
   APPEND(g->ctx, parts, d.strides);
@@ -49,39 +51,7 @@ unsigned element_alignment(Generator *g, const Type *element) {
                                 llvm_type(g, is_vector(element) ? element->element : element));
 }
 
-static void emit_load(Generator *g, const Op *op) {
-  LLVMValueRef address = element_address(g, op->operands.at[0], op_group(op, "indices"));
-  LLVMValueRef value = LLVMBuildLoad2(g->b, llvm_type(g, result_type(op)), address, "");
-  LLVMSetAlignment(value, element_alignment(g, result_type(op)));
-  bind_packed(g, op_result(op), value);
-}
-
-static void emit_store(Generator *g, const Op *op) {
-  LLVMValueRef address = element_address(g, op->operands.at[1], op_group(op, "indices"));
-  LLVMValueRef store = LLVMBuildStore(g->b, packed_value(g, op->operands.at[0]), address);
-  LLVMSetAlignment(store, element_alignment(g, operand_type(op, 0)));
-}
-
-// Saturates, so that a size that overflows fails to allocate.
-static LLVMValueRef checked_product(Generator *g, LLVMValueRef a, LLVMValueRef b) {
-  if (LLVMIsAConstantInt(a) && LLVMIsAConstantInt(b)) {
-    int64_t product = size_multiply(LLVMConstIntGetSExtValue(a), LLVMConstIntGetSExtValue(b));
-    return int64(g, product < 0 ? -1 : product);
-  }
-  LLVMValueRef pair = call_intrinsic(g, "llvm.umul.with.overflow", OVERLOADS(g->i64), PARTS(a, b));
-  LLVMValueRef product = LLVMBuildExtractValue(g->b, pair, 0, "");
-  return LLVMBuildSelect(g->b, LLVMBuildExtractValue(g->b, pair, 1, ""), int64(g, -1), product, "");
-}
-
-static LLVMValueRef byte_count(Generator *g, const Type *memref, Parts sizes) {
-  LLVMValueRef bytes = int64(g, storage_size(memref->element));
-  FOR_EACH (size, sizes)
-    bytes = checked_product(g, bytes, size);
-  return bytes;
-}
-
-// A row-major descriptor of this type, with no pointers yet.
-static Descriptor contiguous_descriptor(Generator *g, const Type *type, Values dynamic_sizes) {
+Descriptor contiguous_descriptor(Generator *g, const Type *type, Values dynamic_sizes) {
   Descriptor d = descriptor_from(part_templates(g, with_layout(type, NULL)));
   for (int i = 0; i < d.sizes.count; i++)
     if (type->shape.at[i] == DYNAMIC)
@@ -91,85 +61,23 @@ static Descriptor contiguous_descriptor(Generator *g, const Type *type, Values d
   return d;
 }
 
-static Descriptor descriptor_to_allocate(Generator *g, const Op *op) {
-  REQUIRE(op, !result_type(op)->layout, "is supported only with the default layout");
-  return contiguous_descriptor(g, result_type(op), op_group(op, "sizes"));
+static LLVMValueRef word_address(Generator *g, LLVMValueRef words, LLVMValueRef index) {
+  return LLVMBuildGEP2(g->b, g->i64, words, &index, 1, "");
 }
 
-static int64_t wanted_alignment(Generator *g, const Op *op, const Type *memref) {
-  LLVMTargetDataRef layout = LLVMGetModuleDataLayout(g->module);
-  return MAX(op_int(op, "alignment"),
-             LLVMABIAlignmentOfType(layout, llvm_type(g, memref->element)));
-}
-
-// The block comes from malloc with room to align, so `free` releases it.
-static Descriptor allocate_on_heap(Generator *g, const Op *op) {
-  enum { MALLOC_ALIGNMENT = 16 };
-  Descriptor d = descriptor_to_allocate(g, op);
-  int64_t alignment = wanted_alignment(g, op, result_type(op));
-  int64_t slack = alignment > MALLOC_ALIGNMENT ? alignment - 1 : 0;
-  LLVMValueRef bytes = byte_count(g, result_type(op), d.sizes);
-  d.allocated = d.aligned =
-      call_external(g, "mlirc_allocate", g->ptr, PARTS(bytes, int64(g, slack), location_string(g)));
-  LLVMAddCallSiteAttribute(d.allocated, LLVMAttributeReturnIndex, enum_attribute(g, "noalias", 0));
-  if (slack) {
-    LLVMValueRef step = int64(g, slack);
-    LLVMValueRef beyond =
-        LLVMBuildGEP2(g->b, LLVMInt8TypeInContext(g->llvm), d.allocated, &step, 1, "");
-    d.aligned = call_intrinsic(g, "llvm.ptrmask", OVERLOADS(g->ptr, g->i64),
-                               PARTS(beyond, int64(g, ~slack)));
-  }
-  return d;
-}
-
-static void emit_alloc(Generator *g, const Op *op) {
-  bind_descriptor(g, op_result(op), allocate_on_heap(g, op));
-}
-
-static void emit_alloca(Generator *g, const Op *op) {
-  const Type *type = result_type(op);
-  Descriptor d = descriptor_to_allocate(g, op);
-  LLVMTypeRef element = llvm_type(g, type->element);
-  LLVMValueRef count = d.sizes.count ? index_mul(g, d.sizes.at[0], d.strides.at[0]) : int64(g, 1);
-  d.allocated = d.aligned =
-      op->block == g->entry && has_static_shape(type)
-          ? entry_alloca(g, LLVMArrayType2(element, (uint64_t)element_count(type)))
-          : LLVMBuildArrayAlloca(g->b, element, count, "");
-  LLVMSetAlignment(d.allocated, (unsigned)wanted_alignment(g, op, type));
-  bind_descriptor(g, op_result(op), d);
-}
-
-static void emit_dealloc(Generator *g, const Op *op) {
-  call_external(g, "free", NULL, PARTS(descriptor_of(g, op->operands.at[0]).allocated));
-}
-
-static void emit_realloc(Generator *g, const Op *op) {
-  Descriptor old = descriptor_of(g, op->operands.at[0]), grown = allocate_on_heap(g, op);
-  LLVMValueRef kept =
-      call_intrinsic(g, "llvm.umin", OVERLOADS(g->i64), PARTS(old.sizes.at[0], grown.sizes.at[0]));
-  LLVMBuildMemCpy(g->b, grown.aligned, 1, old.aligned, 1,
-                  byte_count(g, result_type(op), PARTS(kept)));
-  emit_dealloc(g, op);
-  bind_descriptor(g, op_result(op), grown);
-}
-
-// Legalization leaves only copies between contiguous memrefs.
-static void emit_copy(Generator *g, const Op *op) {
-  const Value *source = op->operands.at[0];
-  LLVMValueRef from = element_address(g, source, NO_VALUES);
-  LLVMValueRef to = element_address(g, op->operands.at[1], NO_VALUES);
-  LLVMBuildMemMove(g->b, to, 1, from, 1,
-                   byte_count(g, source->type, descriptor_of(g, source).sizes));
+static void emit_rank(Generator *g, const Op *op) {
+  const Value *memref = op->operands.at[0];
+  bind_parts(g, op_result(op),
+             PARTS(is_unranked(memref->type) ? parts_of(g, memref).at[0]
+                                             : int64(g, rank_of(memref->type))));
 }
 
 static void emit_dim(Generator *g, const Op *op) {
-  enum { WORDS_BEFORE_SIZES = 3 };
   const Value *memref = op->operands.at[0];
   LLVMValueRef dim = scalar(g, op->operands.at[1]), size = LLVMGetPoison(g->i64);
   if (is_unranked(memref->type)) {
     LLVMValueRef word = index_add(g, dim, int64(g, WORDS_BEFORE_SIZES));
-    size = LLVMBuildLoad2(g->b, g->i64,
-                          LLVMBuildGEP2(g->b, g->i64, parts_of(g, memref).at[1], &word, 1, ""), "");
+    size = LLVMBuildLoad2(g->b, g->i64, word_address(g, parts_of(g, memref).at[1], word), "");
   }
   for (int i = 0; i < rank_of(memref->type); i++) {
     LLVMValueRef wanted = LLVMBuildICmp(g->b, LLVMIntEQ, dim, int64(g, i), "");
@@ -186,7 +94,7 @@ static void emit_cast(Generator *g, const Op *op) {
   if (is_unranked(source->type) == is_unranked(to)) {
     bind_parts(g, op_result(op), parts_of(g, source));
   } else if (is_unranked(to)) {
-    LLVMValueRef slot = entry_alloca(g, llvm_type(g, source->type));
+    LLVMValueRef slot = stack_room(g, op_result(op), llvm_type(g, source->type), int64(g, 1));
     LLVMBuildStore(g->b, packed_value(g, source), slot);
     bind_parts(g, op_result(op), PARTS(int64(g, rank_of(source->type)), slot));
   } else {
@@ -226,8 +134,11 @@ static void emit_collapse_shape(Generator *g, const Op *op) {
     LLVMValueRef size = int64(g, 1), stride = NULL;
     FOR_EACH (dim, attr_ints(group)) {
       size = index_mul(g, size, source.sizes.at[dim]);
-      if (!stride || operand_type(op, 0)->shape.at[dim] != 1)
+      LLVMValueRef is_unit = LLVMBuildICmp(g->b, LLVMIntEQ, source.sizes.at[dim], int64(g, 1), "");
+      if (!stride || LLVMIsNull(is_unit))
         stride = source.strides.at[dim];
+      else if (!LLVMIsConstant(is_unit))
+        stride = LLVMBuildSelect(g->b, is_unit, stride, source.strides.at[dim], "");
     }
     PUSH(g->ctx, view.sizes, size);
     PUSH(g->ctx, view.strides, stride);
@@ -239,7 +150,7 @@ static void emit_expand_shape(Generator *g, const Op *op) {
   Descriptor source = descriptor_of(g, op->operands.at[0]), view = source;
   Attrs groups = op_attr(op, "reassociation")->elements;
   view.sizes = all_parts(g, op_mixed(op, "output_shape"));
-  view.strides = COPY(g->ctx, view.sizes);
+  view.strides = COPY(g->ctx, view.sizes); // from rank 0, all of these are 1
   for (int i = 0; i < groups.count; i++) {
     Ints dims = attr_ints(groups.at[i]);
     view.strides.at[LAST(dims)] = source.strides.at[i];
@@ -261,42 +172,113 @@ static void emit_extract_pointer(Generator *g, const Op *op) {
   bind_parts(g, op_result(op), PARTS(LLVMBuildPtrToInt(g->b, pointer, g->i64, "")));
 }
 
-void declare_memref_global(Generator *g, const Op *op) {
-  const Type *type = op_attr(op, "type")->type;
-  const Attr *value = op_attr(op, "initial_value");
-  LLVMTypeRef array = LLVMArrayType2(llvm_type(g, type->element), (uint64_t)element_count(type));
-  LLVMValueRef global = LLVMAddGlobal(g->module, array, symbol_name(op));
-  if (value) {
-    LLVMSetInitializer(global, value->kind == ATTR_UNIT ? LLVMConstNull(array)
-                                                        : llvm_constant(g, value, array));
-    LLVMSetLinkage(global, linkage_of(op));
+static void emit_transpose(Generator *g, const Op *op) {
+  Descriptor source = descriptor_of(g, op->operands.at[0]), view = source;
+  view.sizes = view.strides = (Parts){0};
+  FOR_EACH (dim, op_attr(op, "permutation")->exprs) {
+    PUSH(g->ctx, view.sizes, source.sizes.at[dim->value]);
+    PUSH(g->ctx, view.strides, source.strides.at[dim->value]);
   }
-  LLVMSetGlobalConstant(global, op_attr(op, "constant") != NULL);
-  LLVMSetAlignment(global, (unsigned)wanted_alignment(g, op, type));
-  map_put(&g->symbols, op, global);
+  bind_descriptor(g, op_result(op), view);
 }
 
-static void emit_get_global(Generator *g, const Op *op) {
-  Descriptor d = contiguous_descriptor(g, result_type(op), NO_VALUES);
-  d.allocated = d.aligned = map_get(&g->symbols, referenced_symbol(op, "name"));
-  bind_descriptor(g, op_result(op), d);
+static void emit_view(Generator *g, const Op *op) {
+  Descriptor view = contiguous_descriptor(g, result_type(op), op_group(op, "sizes"));
+  view.allocated = descriptor_of(g, op->operands.at[0]).allocated;
+  view.aligned = element_address(g, op->operands.at[0], op_group(op, "byte_shift"));
+  bind_descriptor(g, op_result(op), view);
+}
+
+// Fills in the sizes and strides of an unranked descriptor, from the last dimension to the first.
+static void store_shape(Generator *g, LLVMValueRef words, const Value *shape, LLVMValueRef rank) {
+  LLVMBasicBlockRef before = LLVMGetInsertBlock(g->b), loop = new_block(g), done = new_block(g);
+  LLVMBuildCondBr(g->b, LLVMBuildIsNull(g->b, rank, ""), done, loop);
+  continue_in(g, loop);
+  LLVMValueRef left = LLVMBuildPhi(g->b, g->i64, ""), stride = LLVMBuildPhi(g->b, g->i64, "");
+  LLVMValueRef dim = index_add(g, left, int64(g, -1));
+  Descriptor d = descriptor_of(g, shape);
+  LLVMTypeRef element = llvm_type(g, shape->type->element);
+  LLVMValueRef position = index_add(g, d.offset, index_mul(g, dim, d.strides.at[0]));
+  LLVMValueRef size =
+      LLVMBuildLoad2(g->b, element, LLVMBuildGEP2(g->b, element, d.aligned, &position, 1, ""), "");
+  size = LLVMBuildIntCast2(g->b, size, g->i64, true, "");
+  LLVMValueRef slot = word_address(g, words, index_add(g, dim, int64(g, WORDS_BEFORE_SIZES)));
+  LLVMBuildStore(g->b, size, slot);
+  LLVMBuildStore(g->b, stride, word_address(g, slot, rank));
+  LLVMBasicBlockRef from[] = {before, loop};
+  LLVMAddIncoming(left, PARTS(rank, dim).at, from, 2);
+  LLVMAddIncoming(stride, PARTS(int64(g, 1), index_mul(g, stride, size)).at, from, 2);
+  LLVMBuildCondBr(g->b, LLVMBuildIsNull(g->b, dim, ""), done, loop);
+  continue_in(g, done);
+}
+
+// Legalization leaves only those with an unranked result.
+static void emit_reshape(Generator *g, const Op *op) {
+  Descriptor source = descriptor_of(g, op_value(op, "source"));
+  LLVMValueRef rank = descriptor_of(g, op_value(op, "shape")).sizes.at[0];
+  LLVMValueRef count = index_add(g, index_add(g, rank, rank), int64(g, WORDS_BEFORE_SIZES));
+  LLVMValueRef words = stack_room(g, op_result(op), g->i64, count);
+  Parts head = PARTS(source.allocated, source.aligned, int64(g, 0));
+  for (int i = 0; i < head.count; i++)
+    LLVMBuildStore(g->b, head.at[i], word_address(g, words, int64(g, i)));
+  store_shape(g, words, op_value(op, "shape"), rank);
+  bind_parts(g, op_result(op), PARTS(rank, words));
+}
+
+void assume(Generator *g, const char *fact, Parts args) {
+  if (!g->machine->optimize)
+    return;
+  const char *name = "llvm.assume";
+  LLVMValueRef callee =
+      LLVMGetIntrinsicDeclaration(g->module, LLVMLookupIntrinsicID(name, strlen(name)), NULL, 0);
+  LLVMValueRef truth = LLVMConstAllOnes(LLVMInt1TypeInContext(g->llvm));
+  LLVMOperandBundleRef bundle =
+      LLVMCreateOperandBundle(fact, strlen(fact), args.at, (unsigned)args.count);
+  LLVMBuildCallWithOperandBundles(g->b, LLVMGlobalGetValueType(callee), callee, &truth, 1, &bundle,
+                                  1, "");
+  LLVMDisposeOperandBundle(bundle);
+}
+
+static void emit_assume_alignment(Generator *g, const Op *op) {
+  LLVMValueRef first = element_address(g, op->operands.at[0], NO_VALUES);
+  assume(g, "align", PARTS(first, int64(g, op_int(op, "alignment"))));
+  emit_cast(g, op);
+}
+
+static void emit_distinct_objects(Generator *g, const Op *op) {
+  for (int i = 0; i < op->operands.count; i++) {
+    LLVMValueRef own = descriptor_of(g, op->operands.at[i]).aligned;
+    FOR_EACH (other, SLICE(op->operands, 0, i))
+      assume(g, "separate_storage", PARTS(own, descriptor_of(g, other).aligned));
+    bind_parts(g, op->results.at[i], parts_of(g, op->operands.at[i]));
+  }
 }
 
 Emitter *const memref_emitters[OP_COUNT] = {
-    [OP_MEMREF_ALLOC] = emit_alloc,
     [OP_MEMREF_ALLOCA] = emit_alloca,
+    [OP_MEMREF_ALLOC] = emit_alloc,
+    [OP_MEMREF_ASSUME_ALIGNMENT] = emit_assume_alignment,
+    [OP_MEMREF_ATOMIC_RMW] = emit_atomic_rmw,
     [OP_MEMREF_CAST] = emit_cast,
     [OP_MEMREF_COLLAPSE_SHAPE] = emit_collapse_shape,
     [OP_MEMREF_COPY] = emit_copy,
     [OP_MEMREF_DEALLOC] = emit_dealloc,
     [OP_MEMREF_DIM] = emit_dim,
+    [OP_MEMREF_DISTINCT_OBJECTS] = emit_distinct_objects,
     [OP_MEMREF_EXPAND_SHAPE] = emit_expand_shape,
     [OP_MEMREF_EXTRACT_POINTER] = emit_extract_pointer,
     [OP_MEMREF_EXTRACT_STRIDED_METADATA] = emit_extract_strided_metadata,
+    [OP_MEMREF_GENERIC_ATOMIC_RMW] = emit_generic_atomic_rmw,
     [OP_MEMREF_GET_GLOBAL] = emit_get_global,
     [OP_MEMREF_LOAD] = emit_load,
+    [OP_MEMREF_MEMORY_SPACE_CAST] = emit_cast,
+    [OP_MEMREF_PREFETCH] = emit_prefetch,
+    [OP_MEMREF_RANK] = emit_rank,
     [OP_MEMREF_REALLOC] = emit_realloc,
     [OP_MEMREF_REINTERPRET_CAST] = emit_reinterpret_cast,
+    [OP_MEMREF_RESHAPE] = emit_reshape,
     [OP_MEMREF_STORE] = emit_store,
     [OP_MEMREF_SUBVIEW] = emit_subview,
+    [OP_MEMREF_TRANSPOSE] = emit_transpose,
+    [OP_MEMREF_VIEW] = emit_view,
 };

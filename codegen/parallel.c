@@ -2,6 +2,7 @@
 // once for each iteration. The captures are the parts of the values that it uses from outside.
 #include "codegen/generator.h"
 #include "frontend/ir/verify.h"
+#include "lower/emit/control.h"
 
 static Values captured_values(const Op *op) {
   Map seen = scratch_map(op->ctx);
@@ -42,10 +43,7 @@ static LLVMValueRef generate_task(Generator *g, const Op *op, Values captured, L
 }
 
 void emit_parallel(Generator *g, const Op *op) {
-  REQUIRE(op,
-          op->operands.count == 3 && !known_int(op_value(op, "lower")) &&
-              known_int(op_value(op, "step")) == 1,
-          "is supported only as one loop from 0 with step 1");
+  REQUIRE(op, is_task_loop(op), "is not supported here");
   Values captured = captured_values(op);
   Parts fields = {0};
   LLVMTypes types = {0};

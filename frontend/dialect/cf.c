@@ -31,7 +31,7 @@ static void parse_cases(Parser *p, OpParse *op, Names args) {
   Ints sizes = {0};
   while (consume(p, ",")) {
     if (!at_kind(p, TOKEN_INTEGER) && !at_token(p, "-"))
-      expected(p, "an integer");
+      PARSE_ERROR(p, "expected an integer as the value of a case");
     append_scalar(&values, parse_attr_of_type(p, type));
     expect(p, ":");
     PUSH(p->ctx, op->successors, parse_successor(p));

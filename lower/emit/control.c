@@ -40,8 +40,35 @@ Loop tasks_begin(Builder *b, Value *count) {
     return once;
   }
   Op *op = BUILD(b, OP_SCF_PARALLEL,
-                 .groups = GROUPS(VALUES(idx(b, 0)), VALUES(count), VALUES(idx(b, 1)), NO_VALUES));
+                 .groups = GROUPS(VALUES(idx(b, 0)), VALUES(count), VALUES(idx(b, 1)), NO_VALUES),
+                 .attrs = NAMED({"mlirc.tasks", unit_attr(b->ctx)}));
   return (Loop){op, enter(b, op, 0, TYPES(count->type))->args.at[0], NO_VALUES};
+}
+
+bool is_task_loop(const Op *op) {
+  return op->code == OP_SCF_PARALLEL && op_attr(op, "mlirc.tasks") && op->operands.count == 3 &&
+         !known_int(op_value(op, "lower")) && known_int(op_value(op, "step")) == 1;
+}
+
+bool is_in_task(const Op *op) {
+  while (op && !is_task_loop(op))
+    op = op_parent(op);
+  return op;
+}
+
+Block *frame_entry(const Builder *b) {
+  Op *scope = block_owner(b->block);
+  while (!has_trait(scope, ISOLATED) && scope->code != OP_SCF_PARALLEL)
+    scope = op_parent(scope);
+  return op_body(scope, 0);
+}
+
+bool pays_for_threads(const Value *work) { return (uint64_t)known_int(work) / TASK_WORK > 1; }
+
+Value *task_count(Builder *b, Value *count, Value *work) {
+  Value *parts =
+      min_index(b, binary(b, OP_ARITH_DIVUI, work, idx(b, TASK_WORK)), idx(b, MOST_TASKS));
+  return binary(b, OP_ARITH_MAXSI, min_index(b, parts, count), idx(b, 1));
 }
 
 Range share_of(Builder *b, Value *count, Value *part, Value *parts) {
@@ -50,15 +77,11 @@ Range share_of(Builder *b, Value *count, Value *part, Value *parts) {
 }
 
 SharedLoop shared_begin(Builder *b, Range range, Value *work) {
-  if ((uint64_t)known_int(work) / TASK_WORK <= 1) {
+  if (!pays_for_threads(work)) {
     Loop plain = for_begin(b, range.begin, range.end, idx(b, 1), NO_VALUES);
     return (SharedLoop){.inner = plain, .index = plain.index};
   }
-  Value *count = sub(b, range.end, range.begin);
-  Value *parts =
-      min_index(b, binary(b, OP_ARITH_DIVUI, work, idx(b, TASK_WORK)), idx(b, MOST_TASKS));
-  parts = binary(b, OP_ARITH_MAXSI, min_index(b, parts, count), idx(b, 1));
-
+  Value *count = sub(b, range.end, range.begin), *parts = task_count(b, count, work);
   SharedLoop loop = {.tasks = tasks_begin(b, parts)};
   Range share = share_of(b, count, loop.tasks.index, parts);
   Value *begin = add(b, range.begin, share.begin);

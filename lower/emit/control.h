@@ -25,6 +25,19 @@ void loop_end(Builder *b, const Loop *loop);
 // A count of 1 makes a plain loop.
 Loop tasks_begin(Builder *b, Value *count);
 
+// Whether `tasks_begin` made the op, or one around it.
+bool is_task_loop(const Op *op);
+bool is_in_task(const Op *op);
+
+// `work` is a cost in simple operations. Unless it is a small constant, threads may pay.
+bool pays_for_threads(const Value *work);
+
+// Into how many tasks to divide `count` iterations. That does not depend on the thread count.
+Value *task_count(Builder *b, Value *count, Value *work);
+
+// The first block of the function or task that the builder is in.
+Block *frame_entry(const Builder *b);
+
 typedef struct {
   Value *begin, *end;
 } Range;
