@@ -35,6 +35,7 @@ void generate_module(const Op *module, int part, LLVMModuleRef llvm, const Machi
 
 // Each table is indexed by op code, and `generate_op` looks in all of them.
 typedef void Emitter(Generator *g, const Op *op);
+extern Emitter *const builtin_emitters[OP_COUNT];
 extern Emitter *const control_emitters[OP_COUNT];
 extern Emitter *const function_emitters[OP_COUNT];
 extern Emitter *const llvm_emitters[OP_COUNT];

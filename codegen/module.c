@@ -7,7 +7,8 @@
 
 void generate_op(Generator *g, const Op *op) {
   static Emitter *const *const tables[] = {memref_emitters,  control_emitters, function_emitters,
-                                           complex_emitters, vector_emitters,  llvm_emitters};
+                                           complex_emitters, vector_emitters,  llvm_emitters,
+                                           builtin_emitters};
   g->loc = op->loc;
   if (has_trait(op, CONSTANT) || emit_elementwise(g, op))
     return;

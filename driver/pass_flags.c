@@ -13,7 +13,7 @@ typedef struct {
   const char *stages[MOST_STAGES];
 } PassFlag;
 
-#define TO_BUFFERS "generalize", "bufferize"
+#define TO_BUFFERS "prepare", "generalize", "bufferize"
 
 static void linalg_to_loops(Op *module, const LowerOptions *options) {
   LowerOptions plain = *options;

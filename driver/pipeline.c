@@ -7,6 +7,7 @@
 #include "driver/entry.h"
 #include "frontend/ir/verify.h"
 #include "frontend/text/printer.h"
+#include "lower/prepare/prepare.h"
 
 enum { MOST_PASSES = 8 };
 
@@ -17,6 +18,7 @@ typedef struct {
 
 static const Stage pipeline[] = {
     {"parse", {0}},
+    {"prepare", {prepare}},
     {"simplify", {inline_calls, canonicalize}},
     {"generalize", {generalize, check_sizes, canonicalize}},
     {"fuse", {fuse, canonicalize}},
