@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "driver/pipeline.h"
+#include "lower/loops/passes.h"
 
 enum { MOST_STAGES = 6 };
 
@@ -25,7 +26,9 @@ static void linalg_to_loops(Op *module, const LowerOptions *options) {
 static const PassFlag pass_flags[] = {
     {"canonicalize sccp remove-dead-values", .pass = canonicalize},
     {"cse", .pass = eliminate_common_subexpressions},
-    {"inline", .pass = inline_calls},
+    {"inline", inline_calls, {"prepare"}},
+    {"lower-affine", .pass = lower_affine},
+    {"convert-scf-to-cf convert-scf-to-std", .pass = lower_to_branches},
     {"linalg-generalize-named-ops convert-elementwise-to-linalg", .pass = generalize},
     {"linalg-fuse-elementwise-ops", .stages = {"generalize", "fuse"}},
     {"*-bufferize sparsification sparsification-and-bufferization", .stages = {TO_BUFFERS}},
@@ -39,8 +42,7 @@ static const PassFlag pass_flags[] = {
     {.patterns = "arith-expand arith-emulate-* arith-int-* arith-unsigned-when-equivalent math-* "
                  "convert-math-to-libm convert-math-to-funcs convert-complex-to-libm "
                  "convert-complex-to-standard test-math-* convert-*-to-apfloat"},
-    {.patterns = "affine-* scf-* lower-affine convert-scf-to-cf convert-scf-to-std "
-                 "convert-scf-to-openmp"},
+    {.patterns = "affine-* scf-* convert-scf-to-openmp"},
     {.patterns = "memref-expand memref-emulate-wide-int expand-realloc expand-strided-metadata "
                  "fold-memref-* flatten-memref normalize-memrefs resolve-*-result-dims "
                  "reify-result-shapes"},

@@ -7,6 +7,7 @@
 #include "driver/entry.h"
 #include "frontend/ir/verify.h"
 #include "frontend/text/printer.h"
+#include "lower/loops/passes.h"
 #include "lower/prepare/prepare.h"
 
 enum { MOST_PASSES = 8 };
@@ -18,12 +19,12 @@ typedef struct {
 
 static const Stage pipeline[] = {
     {"parse", {0}},
-    {"prepare", {prepare}},
+    {"prepare", {prepare, lower_affine, lower_openmp}},
     {"simplify", {inline_calls, canonicalize}},
     {"generalize", {generalize, check_sizes, canonicalize}},
     {"fuse", {fuse, canonicalize}},
     {"bufferize", {estimate_work, bufferize}},
-    {"schedule", {schedule}},
+    {"schedule", {lower_parallel_loops, schedule}},
     {"legalize", {legalize, canonicalize, eliminate_common_subexpressions}},
     {"partition", {partition}},
 };

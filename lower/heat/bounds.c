@@ -3,6 +3,7 @@
 #include "frontend/dialect/arith.h"
 #include "frontend/dialect/linalg.h"
 #include "frontend/ir/cfg.h"
+#include "lower/loops/work.h"
 #include "lower/simplify/symbols.h"
 
 enum { DEEPEST_QUERY = 400 };
@@ -236,16 +237,15 @@ static int64_t structured_bound(Bounds *bounds, const Op *op) {
 static int64_t iteration_bound(Bounds *bounds, const Op *loop) {
   if (is_structured(loop))
     return structured_bound(bounds, loop);
-  if (loop->code == OP_SCF_FOR || loop->code == OP_SCF_PARALLEL) {
+  if (loop->code == OP_SCF_FOR || loop->code == OP_SCF_PARALLEL || loop->code == OP_SCF_FORALL) {
+    Values lower = loop_bounds(loop, "lower"), upper = loop_bounds(loop, "upper");
+    Values steps = loop_bounds(loop, "step");
     int64_t count = 1;
-    for (int i = 0; i < op_group(loop, "step").count; i++)
-      count = size_multiply(count, trip_bound(bounds, op_group(loop, "lower").at[i],
-                                              op_group(loop, "upper").at[i],
-                                              op_group(loop, "step").at[i]));
+    for (int i = 0; i < steps.count; i++)
+      count = size_multiply(count, trip_bound(bounds, lower.at[i], upper.at[i], steps.at[i]));
     return count;
   }
-  if (dialect_of(loop->code) == dialect_of(OP_SCF_FOR) ||
-      dialect_of(loop->code) == dialect_of(OP_AFFINE_APPLY))
+  if (loop->code == OP_SCF_WHILE)
     return DYNAMIC;
   FOR_EACH (values, GROUPS(loop->operands, loop->results))
     FOR_EACH (value, values)
