@@ -172,6 +172,7 @@ static const Spelling *op_spelling(const Parser *p) {
   FOR_EACH (dialect, NAMES("builtin", "func"))
     if (!info)
       info = find_op(ctx, intern(ctx, format(ctx, "%s.%s", dialect, name)));
+  p->file->is_before_16 |= ends_with_15(written);
   spelling = NEW(p->file->arena, Spelling);
   *spelling = (Spelling){name, info ? op_schema(ctx, info->code) : NULL,
                          rules_for(ctx, at_kind(p, TOKEN_STRING) ? written : name)};

@@ -16,6 +16,7 @@ struct ParsedFile {
   size_t expansion;       // the bytes that aliases have stood for so far
   int deepest;
   int fresh_names;
+  bool is_before_16; // whether a spelling so far has shown that
   bool has_all_blobs, has_schedule, has_typed_pointers, has_in_place_updates;
 };
 

@@ -146,6 +146,7 @@ const Attr *agreed_layout(Parser *p, const Type *memref, const Attr *map) {
 const Attr *parse_older_layout(Parser *p) {
   if (!consume(p, "offset"))
     return NULL;
+  p->file->is_before_16 = true;
   expect(p, ":");
   Strides layout = {.offset = parse_stride(p)};
   FOR_EACH (word, NAMES(",", "strides", ":"))

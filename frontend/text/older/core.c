@@ -35,9 +35,19 @@ const char *renamed_op(const char *name) {
   return name;
 }
 
+bool ends_with_15(const char *name) {
+  return starts_with(name, "std.") ||
+         find_name(NAMES("func", "builtin.func", "linalg.init_tensor", "math.abs"), name) >= 0;
+}
+
 static const char *element(Rewrite *r, const Hole *type) {
   (void)r;
   return type_text(element_of(hole_type(type)));
+}
+
+static const char *dialect_of_type(Rewrite *r, const Hole *type) {
+  (void)r;
+  return is_vector(hole_type(type)) ? "vector" : "tensor";
 }
 
 static const char *type_of(Rewrite *r, const Hole *value) {
@@ -165,6 +175,7 @@ static const char *shared_outs(Rewrite *r, const Hole *unused) {
 
 static const RuleFunction functions[] = {
     {"element", element},
+    {"dialect_of_type", dialect_of_type},
     {"type_of", type_of},
     {"tensor_of", tensor_of},
     {"literal", literal},
@@ -182,8 +193,7 @@ static const RuleFunction functions[] = {
 
 static const Rule rules[] = {
     {"constant", "unit", .advice = "nothing can use its result, so delete it"},
-    {"splat", "%x {a} : vector < $t >", .replacement = "vector.splat %x {a} : vector<$t>"},
-    {"splat", "", .replacement = "tensor.splat"},
+    {"splat", "%x {a} : !t", .replacement = "@dialect_of_type(!t).splat %x {a} : !t"},
     EXPAND_SHAPE("memref.expand_shape"),
     EXPAND_SHAPE("tensor.expand_shape"),
     {"memref.tensor_store", "%x , %m {a} : !t",

@@ -27,14 +27,25 @@ static const char *cast_to_element(Rewrite *r, const Hole *value) {
                      element_of(hole_type(hole_named(r, "!t"))), false);
 }
 
+// A parser after `key =` in the hole, or at the hole's end.
+static Parser after_key(const Hole *hole, const char *key) {
+  Parser p = hole->start;
+  while (p.token.at != hole->end && !(consume(&p, key) && consume(&p, "=")))
+    advance(&p);
+  return p;
+}
+
 // `exp`, of `fun = #linalg.unary_fn<exp>`.
-static const char *case_name(Rewrite *r, const char *attr_name, const char *otherwise) {
-  const Attr *attr = hole_attr(hole_named(r, "{a}"), attr_name);
-  if (attr && attr->kind == ATTR_ENUM)
-    for (const EnumCase *known = attr->enumeration->cases; known->name; known++)
-      if (known->value == attr->integer)
-        return known->name;
-  return otherwise;
+static const char *case_name(Rewrite *r, const char *key, const char *otherwise) {
+  const Hole *dict = hole_named(r, "{a}");
+  Parser p = after_key(dict, key);
+  if (p.token.at == dict->end)
+    return otherwise;
+  if (at_alias(&p))
+    p = at_alias_definition(&p);
+  advance(&p);
+  expect(&p, "<");
+  return parse_word(&p);
 }
 
 // The input with the output's element type, in a temporary that is shaped like the output.
@@ -104,7 +115,78 @@ static const char *with_output_arg(Rewrite *r, const Hole *args) {
                 type_text(element_of(hole_type(hole_named(r, "!t")))));
 }
 
+// Up to 21 a packed tensor could have more tiles than its elements need.
+typedef struct {
+  Ints needed;  // the packed shape with no spare tiles
+  Ints covered; // the plain shape that fills all the tiles
+} Tiling;
+
+static bool has_spare_tiles(Rewrite *r, const Type *plain, const Type *packed, Tiling *tiling) {
+  const Hole *clauses = hole_named(r, "$clauses");
+  Parser at_order = after_key(clauses, "outer_dims_perm"),
+         at_dims = after_key(clauses, "inner_dims_pos");
+  Ints order = at_token(&at_order, "[") ? parse_integer_list(&at_order) : (Ints){0};
+  Ints dims = at_token(&at_dims, "[") ? parse_integer_list(&at_dims) : (Ints){0};
+  int rank = rank_of(plain);
+  if (!is_tensor(plain) || !is_tensor(packed) || rank_of(packed) != rank + dims.count ||
+      !has_static_shape(plain) || !has_static_shape(packed))
+    return false;
+  *tiling = (Tiling){COPY(r->ctx, packed->shape), COPY(r->ctx, plain->shape)};
+  for (int i = 0; i < dims.count; i++) {
+    int64_t dim = dims.at[i], outer = order.count ? find_int(order, dim) : dim;
+    int64_t tile = packed->shape.at[rank + i];
+    if (dim < 0 || dim >= rank || outer < 0 || outer >= rank || !tile)
+      return false;
+    int64_t needed = plain->shape.at[dim] / tile + (plain->shape.at[dim] % tile != 0);
+    if (needed < packed->shape.at[outer]) {
+      tiling->needed.at[outer] = needed;
+      tiling->covered.at[dim] = size_multiply(packed->shape.at[outer], tile);
+    }
+  }
+  return !SAME_LIST(tiling->needed, packed->shape);
+}
+
+// `[0, 0] [sizes] [1, 1]`
+static const char *corner(Context *ctx, Ints sizes) {
+  Names zeros = {0}, numbers = {0}, ones = {0};
+  FOR_EACH (size, sizes) {
+    PUSH(ctx, zeros, "0");
+    PUSH(ctx, numbers, format(ctx, "%lld", (long long)size));
+    PUSH(ctx, ones, "1");
+  }
+  return format(ctx, "[%s] [%s] [%s]", joined(ctx, zeros), joined(ctx, numbers), joined(ctx, ones));
+}
+
+static const char *padded_source(Rewrite *r, const Hole *source) {
+  const Type *plain = hole_type(hole_named(r, "!t"));
+  Tiling tiling;
+  if (!has_spare_tiles(r, plain, hole_type(hole_named(r, "!r")), &tiling))
+    return NULL;
+  const char *type = r->last_type = type_text(with_shape(plain, tiling.covered));
+  const char *padding = define(r, "tensor.splat %s : %s", hole_text(hole_named(r, "%p")), type);
+  return define(r, "tensor.insert_slice %s into %s%s : %s into %s", hole_text(source), padding,
+                corner(r->ctx, plain->shape), type_text(plain), type);
+}
+
+static const char *trimmed_source(Rewrite *r, const Hole *source) {
+  const Type *packed = hole_type(hole_named(r, "!t"));
+  Tiling tiling;
+  if (!has_spare_tiles(r, hole_type(hole_named(r, "!r")), packed, &tiling))
+    return NULL;
+  r->last_type = type_text(with_shape(packed, tiling.needed));
+  return define(r, "tensor.extract_slice %s%s : %s to %s", hole_text(source),
+                corner(r->ctx, tiling.needed), type_text(packed), r->last_type);
+}
+
+static const char *last_type(Rewrite *r, const Hole *unused) {
+  (void)unused;
+  return r->last_type;
+}
+
 static const RuleFunction functions[] = {
+    {"last_type", last_type},
+    {"padded_source", padded_source},
+    {"trimmed_source", trimmed_source},
     {"cast_to_element", cast_to_element},
     {"elementwise", elementwise},
     {"with_output_arg", with_output_arg},
@@ -141,6 +223,11 @@ static const Rule rules[] = {
      .replacement = "linalg.map ins($inputs : $types) outs(%o : !t) {a} (@with_output_arg($args))"},
     {"linalg.map", "outs ( %o : !t ) {a} ( $args )",
      .replacement = "linalg.map outs(%o : !t) {a} (@with_output_arg($args))"},
+    {"linalg.pack", "%s padding_value ( %p : !e ) $clauses into %d {a} : !t -> !r",
+     .replacement = "linalg.pack @padded_source(%s) padding_value(%p : !e) $clauses into %d {a} "
+                    ": @last_type() -> !r"},
+    {"linalg.unpack", "%s $clauses into %d {a} : !t -> !r",
+     .replacement = "linalg.unpack @trimmed_source(%s) $clauses into %d {a} : @last_type() -> !r"},
     {"linalg.tiled_loop", "", .advice = "write 'scf.for' or 'scf.forall' over slices instead"},
     {0},
 };

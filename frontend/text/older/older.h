@@ -12,6 +12,9 @@ typedef LIST(const Rule *) Rules;
 // Today's name for an op that kept its syntax; any other name itself.
 const char *renamed_op(const char *name);
 
+// Whether no release after 15 reads this name.
+bool ends_with_15(const char *name);
+
 // The rules for the ops that are written with this name.
 Rules rules_for(Context *ctx, const char *name);
 

@@ -51,7 +51,8 @@ struct Rewrite {
   Parser *p; // at the op's name
   Hole holes[MOST_HOLES];
   int hole_count;
-  Text before, after; // ops that go round the rewritten one
+  const char *last_type; // of the value that a function defined, for a later one
+  Text before, after;    // ops that go round the rewritten one
 };
 
 typedef LIST(Hole) Holes;

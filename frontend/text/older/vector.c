@@ -105,7 +105,41 @@ static const char *contraction_mask(Rewrite *r, const Hole *traits) {
   return define(r, "arith.andi %s, %s : %s", left, right, type);
 }
 
+// Up to 15 a transfer's mask had its dimensions in the vector's order, and now in the memory's.
+// Where both orders give one type, only the file's other spellings can tell.
+static const char *mask_in_memory_order(Rewrite *r, const Hole *mask) {
+  const Attr *map = hole_attr(hole_named(r, "{a}"), "permutation_map");
+  const Type *vector = hole_type(hole_named(r, "!v"));
+  if (!map || !hole_value(mask) || map->exprs.count != rank_of(vector))
+    return NULL;
+  Ints sizes = {0}, dims = {0}, order = {0};
+  for (int i = 0; i < map->exprs.count; i++) {
+    if (map->exprs.at[i]->kind == AFFINE_DIM) {
+      PUSH(r->ctx, sizes, vector->shape.at[i]);
+      PUSH(r->ctx, dims, map->exprs.at[i]->value);
+    }
+  }
+  Names positions = {0};
+  bool moves = false;
+  for (int dim = 0; dim < map->dim_count; dim++) {
+    if (find_int(dims, dim) >= 0) {
+      moves |= find_int(dims, dim) != order.count;
+      PUSH(r->ctx, order, find_int(dims, dim));
+      PUSH(r->ctx, positions, format(r->ctx, "%d", find_int(dims, dim)));
+    }
+  }
+  const Type *written = hole_value(mask)->type;
+  const char *today = mask_type(r->ctx, sizes, order);
+  // The mask that this makes must not be turned again.
+  if (!moves || !SAME_LIST(written->shape, sizes) || r->p->splice ||
+      (same_text(today, type_text(written)) && !r->p->file->is_before_16))
+    return NULL;
+  return define(r, "vector.transpose %s, [%s] : %s to %s", hole_text(mask),
+                joined(r->ctx, positions), type_text(written), today);
+}
+
 static const RuleFunction functions[] = {
+    {"mask_in_memory_order", mask_in_memory_order},
     {"as_index", as_index},
     {"part_type", part_type},
     {"neutral", neutral},
@@ -141,6 +175,10 @@ static const Rule rules[] = {
      .replacement = "vector.extractelement %v[%i : !n] {a} : !t"},
     {"\"vector.insertelement\"", "( %x , %v , %i ) {a} : ( !s , !t , !n ) -> !r",
      .replacement = "vector.insertelement %x, %v[%i : !n] {a} : !t"},
+    {"vector.transfer_read", "%s [ $at ] , %p , %m {a} : !t , !v",
+     .replacement = "vector.transfer_read %s[$at], %p, @mask_in_memory_order(%m) {a} : !t, !v"},
+    {"vector.transfer_write", "%x , %s [ $at ] , %m {a} : !v , !t",
+     .replacement = "vector.transfer_write %x, %s[$at], @mask_in_memory_order(%m) {a} : !v, !t"},
     {"vector.extract_map", "", .advice = "write 'vector.extract_strided_slice' instead"},
     {"vector.insert_map", "", .advice = "write 'vector.insert_strided_slice' instead"},
     {"vector.reshape", "", .advice = "write 'vector.shape_cast' instead"},
