@@ -26,13 +26,15 @@ void generate_body(Generator *g, const Block *body) {
     generate_op(g, op);
 }
 
+static bool is_llvm_op(const Op *op) { return dialect_of(op->code) == dialect_of(OP_LLVM_FUNC); }
+
 static void declare_symbol(Generator *g, const Op *op) {
   g->loc = op->loc;
   if (has_trait(op, FUNCTION))
     declare_function(g, op);
   else if (op->code == OP_MEMREF_GLOBAL)
     declare_memref_global(g, op);
-  else if (op->code == OP_LLVM_GLOBAL)
+  else if (is_llvm_op(op))
     declare_llvm_global(g, op);
   else
     REQUIRE(op, has_trait(op, CONSTANT), "cannot be compiled outside a function");
@@ -129,7 +131,7 @@ void generate_module(const Op *module, int part, LLVMModuleRef llvm, const Machi
   FOR_EACH_OP (op, op_body(module, 0))
     declare_in_part(&g, &crossings, op);
   FOR_EACH_OP (op, op_body(module, 0))
-    if (has_trait(op, FUNCTION) && defines(&crossings, op))
+    if ((has_trait(op, FUNCTION) || is_llvm_op(op)) && defines(&crossings, op))
       generate_op(&g, op);
   LLVMDisposeBuilder(g.b);
 }

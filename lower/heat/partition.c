@@ -95,6 +95,15 @@ static void assign_parts(Context *ctx, Ops hot) {
   }
 }
 
+// An alias or a block's address must be in the object that holds what it names.
+static bool must_stay_whole(const Op *module) {
+  WALK (op, module)
+    if (find_name(NAMES("llvm.mlir.alias", "llvm.mlir.ifunc", "llvm.blockaddress"), op_name(op)) >=
+        0)
+      return true;
+  return false;
+}
+
 void partition(Op *module, const LowerOptions *options) {
   if (!options->heat)
     return;
@@ -108,4 +117,7 @@ void partition(Op *module, const LowerOptions *options) {
     if (has_trait(op, FUNCTION) && op_body(op, 0) && is_hot_function(op, options))
       PUSH(ctx, hot, op);
   assign_parts(ctx, hot);
+  if (hot.count && must_stay_whole(module))
+    FOR_EACH_OP (op, op_body(module, 0))
+      op_set_attr(op, "mlirc.part", i64_attr(ctx, COLD_PART + 1));
 }
