@@ -131,7 +131,7 @@ void generate_module(const Op *module, int part, LLVMModuleRef llvm, const Machi
   FOR_EACH_OP (op, op_body(module, 0))
     declare_in_part(&g, &crossings, op);
   FOR_EACH_OP (op, op_body(module, 0))
-    if ((has_trait(op, FUNCTION) || is_llvm_op(op)) && defines(&crossings, op))
+    if ((has_trait(op, FUNCTION) || llvm_emitters[op->code]) && defines(&crossings, op))
       generate_op(&g, op);
   LLVMDisposeBuilder(g.b);
 }

@@ -1,0 +1,90 @@
+"""Steps that print: integer arithmetic at its edges, and loops over memrefs."""
+
+from program import listed
+
+TOTAL_OPS = "addi subi muli andi ori xori maxsi minsi maxui minui".split()
+DIVISIONS = "divsi divui remsi remui floordivsi ceildivsi ceildivui".split()
+SHIFTS = "shli shrsi shrui".split()
+PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge".split()
+
+
+def edge_value(p, width):
+    """Half are hidden from the folder, so that folded and computed results meet."""
+    top = 1 << (width - 1)
+    number = p.pick(0, 1, -1, 2, 3, -3, top - 1, -top, 1 - top, p.random.randrange(-top, top))
+    value = p.constant(number, f"i{width}")
+    if p.chance(0.5):
+        return value
+    zero = p.value(f"arith.index_cast {p.opaque(0)} : index to i{width}")
+    return p.value(f"arith.addi {value}, {zero} : i{width}")
+
+
+def integers(p):
+    width = p.pick(4, 8, 13, 16, 32, 64)
+    kind = f"i{width}"
+    values = [edge_value(p, width) for _ in range(3)]
+    for _ in range(6):
+        a, b = p.pick(*values), p.pick(*values)
+        op = p.pick(*TOTAL_OPS, *DIVISIONS, *SHIFTS, "select", "ctlz", "absi", "ctpop")
+        if op in DIVISIONS:
+            b = p.constant(p.pick(1, 2, 3, 7, -2, -5, -(1 << (width - 1))), kind)
+        elif op in SHIFTS:
+            b = p.value(f"arith.remui {b}, {p.constant(width, kind)} : {kind}")
+        if op == "select":
+            test = p.value(f"arith.cmpi {p.pick(*PREDICATES)}, {a}, {b} : {kind}")
+            values.append(p.value(f"arith.select {test}, {a}, {values[0]} : {kind}"))
+        elif op in ("ctlz", "absi", "ctpop"):
+            values.append(p.value(f"math.{op} {a} : {kind}"))
+        else:
+            values.append(p.value(f"arith.{op} {a}, {b} : {kind}"))
+        p.emit(f"vector.print {values[-1]} : {kind}")
+
+
+def affine_nest(p):
+    """Loops whose iterations may depend on each other in any direction."""
+    size = p.pick(5, 19, 70, 200)
+    tensors = [p.cast(p.tensor((size, size)), ()) for _ in range(2)]
+    memref = f"memref<{size}x{size}x{p.element}>"
+    buffers = [p.value(f"memref.alloc() : {memref}") for _ in tensors]
+    for tensor, buffer in zip(tensors, buffers, strict=True):
+        p.emit(
+            f"bufferization.materialize_in_destination {tensor.name} in writable {buffer} "
+            f": ({tensor.type}, {memref}) -> ()"
+        )
+
+    def place(indices):
+        chosen = p.random.sample(indices, 2) if p.chance(0.4) else indices[-2:]
+        return (
+            f"{p.pick(*buffers)}[{listed(i + p.pick('', '', '', ' - 1', ' + 1') for i in chosen)}]"
+        )
+
+    def statement(indices):
+        target = place(indices)
+        loads = [
+            p.value(f"affine.load {p.pick(target, place(indices))} : {memref}") for _ in range(3)
+        ]
+        total = p.constant(1, "i32")
+        for load in loads:
+            total = p.value(
+                f"arith.{p.pick('addi', 'subi')} {p.to_integer(load, p.element)}, {total} : i32"
+            )
+        p.emit(f"affine.store {p.small_number(total)}, {target} : {memref}")
+
+    def loops(indices, depth):
+        for _ in range(p.pick(1, 1, 2)):
+            if len(indices) == depth:
+                statement(indices)
+                continue
+            index = p.fresh()
+            upper = min(size - 1, 6) if depth == 3 and not indices else size - 1
+            with p.region(f"affine.for {index} = 1 to {upper} step {p.pick(1, 1, 1, 2)} {{"):
+                loops([*indices, index], depth)
+
+    loops([], p.pick(2, 2, 3))
+    for tensor, buffer in zip(tensors, buffers, strict=True):
+        text = f"bufferization.to_tensor {buffer} restrict : {memref} to {{type}}"
+        p.print_checksum(p.define(tensor, text))
+        p.emit(f"memref.dealloc {buffer} : {memref}")
+
+
+STEPS = [integers, affine_nest]
