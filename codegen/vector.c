@@ -1,4 +1,4 @@
-// Vector ops on rows, and the parts of complex numbers.
+// Vector ops on rows.
 #include "frontend/dialect/vector.h"
 #include "codegen/vector_rows.h"
 
@@ -134,19 +134,7 @@ static void emit_reduction(Generator *g, const Op *op) {
   bind_parts(g, op_result(op), PARTS(result));
 }
 
-static void emit_complex_create(Generator *g, const Op *op) {
-  bind_parts(g, op_result(op), all_parts(g, op->operands));
-}
-
-static void emit_complex_part(Generator *g, const Op *op) {
-  bind_parts(g, op_result(op),
-             SLICE(parts_of(g, op->operands.at[0]), op->code == OP_COMPLEX_IM, 1));
-}
-
 Emitter *const vector_emitters[OP_COUNT] = {
-    [OP_COMPLEX_CREATE] = emit_complex_create,
-    [OP_COMPLEX_IM] = emit_complex_part,
-    [OP_COMPLEX_RE] = emit_complex_part,
     [OP_VECTOR_BITCAST] = emit_bitcast,
     [OP_VECTOR_BROADCAST] = emit_broadcast,
     [OP_VECTOR_COMPRESSSTORE] = emit_vector_masked_access,

@@ -335,8 +335,9 @@ void verify_vector_mask(const Op *op) {
           op_name(masked));
   REQUIRE(op, operand_type(op, 0) == expected, "expects its mask to be %s, but it is %s",
           type_text(expected), type_text(operand_type(op, 0)));
-  REQUIRE(op, !passthru || masked->code == OP_VECTOR_GATHER, "takes no passthru value for '%s'",
-          op_name(masked));
+  REQUIRE(op,
+          !passthru || masked->code == OP_VECTOR_GATHER || masked->code == OP_VECTOR_TRANSFER_READ,
+          "takes no passthru value for '%s'", op_name(masked));
 }
 
 void verify_vector_print(const Op *op) {

@@ -57,6 +57,18 @@ Value *combining_identity(Builder *b, CombiningKind kind, const Type *type) {
   }
 }
 
+// A read's mask, which is in the order of memory, for each lane of its result.
+static Value *mask_of_lanes(Builder *b, const Op *read, Value *mask) {
+  const Type *lanes = with_element(result_type(read), mask->type->element);
+  const Attr *map = op_attr(read, "permutation_map");
+  Ints order = in_memory_order(map), natural = int_range(b->ctx, 0, rank_of(lanes));
+  if (order.count && SAME_LIST(order, natural))
+    return mask;
+  mask = cast(b, OP_VECTOR_BITCAST, mask, vector_type(mask->type->shape, lanes->element));
+  mask = order.count ? mask : reshape_vector(b, mask, order);
+  return cast(b, OP_VECTOR_BITCAST, spread_vector(b, mask, order, lanes->shape), lanes);
+}
+
 bool unmask_access(Builder *b, Op *op) {
   Block *body = op_body(op, 0);
   Op *masked = body->first;
@@ -69,6 +81,8 @@ bool unmask_access(Builder *b, Op *op) {
     op_set_group(masked, "mask", VALUES(both));
   }
   Values results = inline_body(b, body, NO_VALUES);
+  if (passthru && masked->code == OP_VECTOR_TRANSFER_READ)
+    mask = mask_of_lanes(b, masked, mask);
   if (passthru && with_element(passthru->type, mask->type->element) == mask->type)
     results.at[0] = choose(b, mask, results.at[0], passthru);
   op_replace(op, results);
