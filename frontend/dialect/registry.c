@@ -39,11 +39,17 @@ const Dialect *find_dialect(const char *name, size_t length) {
   return NULL;
 }
 
+// The dialects are in the order of all.def, and so of their codes.
 const Dialect *dialect_of(OpCode code) {
-  FOR_EACH (dialect, all_dialects())
-    if (code - dialect->ops[0].code < (unsigned)dialect->op_count)
-      return dialect;
-  BUG("no dialect has the op code %u", code);
+  int low = 0;
+  for (int high = COUNT_OF(dialects); high - low > 1;) {
+    int middle = (low + high) / 2;
+    if (dialects[middle]->ops[0].code <= code)
+      low = middle;
+    else
+      high = middle;
+  }
+  return dialects[low];
 }
 
 const OpInfo *op_info(OpCode code) {

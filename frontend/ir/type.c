@@ -10,17 +10,32 @@ const Type *make_type(Context *ctx, Type type) {
   return intern_bytes(&ctx->interner, &type, sizeof type);
 }
 
+// The places in `Context.common_types`.
+enum { COMMON_INDEX = 7, COMMON_FLOATS };
+
 const Type *integer_type(Context *ctx, int width) {
-  return make_type(ctx, (Type){.kind = TYPE_INTEGER, .width = width});
+  bool is_common = width > 0 && width <= 64 && !(width & (width - 1));
+  const Type **known =
+      is_common ? &ctx->common_types[__builtin_ctz((unsigned)width)] : &(const Type *){0};
+  if (!*known)
+    *known = make_type(ctx, (Type){.kind = TYPE_INTEGER, .width = width});
+  return *known;
 }
 
 const Type *index_type(Context *ctx) {
-  return make_type(ctx, (Type){.kind = TYPE_INDEX, .width = 64});
+  const Type **known = &ctx->common_types[COMMON_INDEX];
+  if (!*known)
+    *known = make_type(ctx, (Type){.kind = TYPE_INDEX, .width = 64});
+  return *known;
 }
 
 const Type *float_type(Context *ctx, FloatKind kind) {
   const FloatFormat *format = &float_formats[kind];
-  return make_type(ctx, (Type){.kind = TYPE_FLOAT, .width = format->width, .format = format});
+  const Type **known =
+      kind <= FLOAT_F128 ? &ctx->common_types[COMMON_FLOATS + kind] : &(const Type *){0};
+  if (!*known)
+    *known = make_type(ctx, (Type){.kind = TYPE_FLOAT, .width = format->width, .format = format});
+  return *known;
 }
 
 const Type *complex_type(const Type *element) {

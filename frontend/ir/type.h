@@ -6,7 +6,6 @@
 #include "frontend/support/diagnostic.h"
 
 typedef struct Attr Attr;
-typedef struct Type Type;
 typedef LIST(const Type *) Types;
 
 #define TYPES(...) LIST_OF(Types, const Type *, __VA_ARGS__)

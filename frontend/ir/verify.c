@@ -67,7 +67,8 @@ static void verify_slot_size(const Op *op, const Slot *slot, int size) {
   int dynamic = 0;
   FOR_EACH (value, op_ints(op, slot->static_attr))
     dynamic += value == DYNAMIC;
-  require_count(op, format(op->ctx, "dynamic '%s'", slot->name), size, dynamic);
+  if (size != dynamic)
+    require_count(op, format(op->ctx, "dynamic '%s'", slot->name), size, dynamic);
 }
 
 static void verify_slot_type(const Op *op, const Slot *slot, const Type *type, Types firsts) {
@@ -188,8 +189,51 @@ static void verify_declarations(const Op *table) {
         verify_attrs(op);
 }
 
+static void verify_in_scope(const Op *op, int index, const Map *dominators) {
+  const Value *value = op->operands.at[index];
+  const Block *home = defining_block(value);
+  const Op *user = op;
+  while (user && user->block && user->block->region != home->region) {
+    user = op_parent(user);
+    REQUIRE(op, !user || !has_trait(user, ISOLATED), "uses operand %d from outside its '%s'", index,
+            op_name(user));
+  }
+  bool defined = user && user->block;
+  if (defined && user->block != home)
+    defined = dominates(map_get(dominators, home->region), home, user->block);
+  else if (defined && value->op && !has_trait(block_owner(home), NO_TERMINATOR))
+    defined = comes_before(value->op, user);
+  REQUIRE(op, defined, "uses operand %d where its definition does not dominate it", index);
+}
+
+static void verify_operands_in_scope(const Op *op, const Map *dominators) {
+  for (int i = 0; i < op->operands.count; i++) {
+    REQUIRE(op, !op->operands.at[i]->op || !op->operands.at[i]->op->erased,
+            "uses the result of an erased op as operand %d", i);
+    if (!is_floating(op->operands.at[i]))
+      verify_in_scope(op, i, dominators);
+  }
+}
+
+// An isolated op checks its own regions, while they are still in the cache.
+static void verify_dominance(const Op *op, Map *dominators) {
+  FOR_EACH (region, op->regions) {
+    if (region->blocks.count > 1) {
+      Dominators tree = find_dominators(region);
+      map_put(dominators, region, arena_copy(&op->ctx->scratch, &tree, sizeof tree));
+    }
+    FOR_EACH (block, reverse_postorder(region))
+      FOR_EACH_OP (inner, block) {
+        verify_operands_in_scope(inner, dominators);
+        if (inner->regions.count && !has_trait(inner, ISOLATED))
+          verify_dominance(inner, dominators);
+      }
+  }
+}
+
 static void verify_op(const Op *op) {
   const OpInfo *info = info_of(op);
+  ArenaMark mark = arena_mark(&op->ctx->scratch);
   verify_attrs(op);
   verify_signature(op);
   verify_part_count(op, "regions", op->schema->regions, op->regions.count);
@@ -213,45 +257,13 @@ static void verify_op(const Op *op) {
   }
   if (info->verify_body)
     info->verify_body(op);
-}
-
-static void verify_in_scope(const Op *op, int index, const Map *dominators) {
-  const Value *value = op->operands.at[index];
-  const Block *home = defining_block(value);
-  const Op *user = op;
-  while (user && user->block && user->block->region != home->region) {
-    user = op_parent(user);
-    REQUIRE(op, !user || !has_trait(user, ISOLATED), "uses operand %d from outside its '%s'", index,
-            op_name(user));
-  }
-  bool defined = user && user->block;
-  if (defined && user->block != home)
-    defined = dominates(map_get(dominators, home->region), home, user->block);
-  else if (defined && value->op && !has_trait(block_owner(home), NO_TERMINATOR))
-    defined = comes_before(value->op, user);
-  REQUIRE(op, defined, "uses operand %d where its definition does not dominate it", index);
-}
-
-static void verify_dominance(const Op *op, Map *dominators) {
-  for (int i = 0; i < op->operands.count; i++) {
-    REQUIRE(op, !op->operands.at[i]->op || !op->operands.at[i]->op->erased,
-            "uses the result of an erased op as operand %d", i);
-    if (!is_floating(op->operands.at[i]))
-      verify_in_scope(op, i, dominators);
-  }
-  FOR_EACH (region, op->regions) {
-    if (region->blocks.count > 1) {
-      Dominators tree = find_dominators(region);
-      map_put(dominators, region, arena_copy(&op->ctx->scratch, &tree, sizeof tree));
-    }
-    FOR_EACH (block, reverse_postorder(region))
-      FOR_EACH_OP (inner, block)
-        verify_dominance(inner, dominators);
-  }
+  if (has_trait(op, ISOLATED))
+    verify_dominance(op, &(Map){.arena = &op->ctx->scratch});
+  arena_release(&op->ctx->scratch, mark);
 }
 
 void verify(const Op *root) {
-  Map dominators = scratch_map(root->ctx);
   verify_op(root);
-  verify_dominance(root, &dominators);
+  if (!has_trait(root, ISOLATED))
+    verify_dominance(root, &(Map){.arena = &root->ctx->scratch});
 }

@@ -1,50 +1,92 @@
 #include "frontend/support/arena.h"
 
-#include <stdalign.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-enum { CHUNK_SIZE = 64 * 1024, ALIGNMENT = 8 };
+// Chunks start small, so that a small program touches few pages, and grow to where huge pages save
+// most of the faults.
+enum {
+  FIRST_CHUNK_SIZE = 64 << 10,
+  HUGE_PAGE_SIZE = 2 << 20,
+  LAST_CHUNK_SIZE = 4 * HUGE_PAGE_SIZE
+};
+
+// The room that a mark leaves, so that work which is released again seldom needs a chunk.
+enum { MARK_ROOM = 8 << 10 };
 
 struct ArenaChunk {
   ArenaChunk *previous;
-  alignas(ALIGNMENT) char data[];
+  size_t size;
+  char data[];
 };
 
+// Applies to the whole pages in the range.
+static void advise(void *memory, size_t size, size_t page, int advice) {
+  size_t skipped = -(uintptr_t)memory & (page - 1);
+  if (size >= skipped + page)
+    madvise((char *)memory + skipped, (size - skipped) & -page, advice);
+}
+
 static char *add_chunk(Arena *arena, size_t size) {
-  ArenaChunk *chunk = calloc(1, sizeof(ArenaChunk) + size);
+  ArenaChunk *chunk = size < PTRDIFF_MAX / 2 ? calloc(1, sizeof(ArenaChunk) + size) : NULL;
   if (!chunk) {
     fputs("mlirc: error: out of memory\n", stderr);
     exit(1);
   }
-  chunk->previous = arena->chunks;
+  advise(chunk, size, HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+  *chunk = (ArenaChunk){arena->chunks, size};
   arena->chunks = chunk;
+  arena->size += size;
   return chunk->data;
 }
 
-void *arena_alloc(Arena *arena, size_t size) {
-  size = (size + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
-  if (size > CHUNK_SIZE / 4)
+static void start_chunk(Arena *arena) {
+  size_t size = arena->size / 2;
+  size = size < FIRST_CHUNK_SIZE  ? FIRST_CHUNK_SIZE
+         : size > LAST_CHUNK_SIZE ? LAST_CHUNK_SIZE
+                                  : size;
+  size &= -(size_t)ARENA_ALIGNMENT;
+  arena->next = add_chunk(arena, size);
+  arena->end = arena->next + size;
+}
+
+void *arena_alloc_slowly(Arena *arena, size_t size) {
+  if (size > FIRST_CHUNK_SIZE / 4)
     return add_chunk(arena, size);
-  if (!arena->next || size > (size_t)(arena->end - arena->next)) {
-    arena->next = add_chunk(arena, CHUNK_SIZE);
-    arena->end = arena->next + CHUNK_SIZE;
-  }
-  char *memory = arena->next;
-  arena->next += size;
-  return memory;
+  start_chunk(arena);
+  return arena_alloc(arena, size);
 }
 
 void *arena_copy(Arena *arena, const void *data, size_t size) {
   return size ? memcpy(arena_alloc(arena, size), data, size) : NULL;
 }
 
-void arena_clear(Arena *arena) {
-  while (arena->chunks) {
-    ArenaChunk *previous = arena->chunks->previous;
-    free(arena->chunks);
-    arena->chunks = previous;
+ArenaMark arena_mark(Arena *arena) {
+  if (!arena->next || arena->end - arena->next < MARK_ROOM)
+    start_chunk(arena);
+  return (ArenaMark){arena->chunks, arena->next, arena->end};
+}
+
+void arena_release(Arena *arena, ArenaMark mark) {
+  if (mark.next)
+    memset(mark.next, 0, (size_t)((arena->end == mark.end ? arena->next : mark.end) - mark.next));
+  while (arena->chunks != mark.chunks) {
+    ArenaChunk *chunk = arena->chunks;
+    arena->chunks = chunk->previous;
+    arena->size -= chunk->size;
+    free(chunk);
   }
-  *arena = (Arena){0};
+  arena->next = mark.next;
+  arena->end = mark.end;
+}
+
+void arena_clear(Arena *arena) { arena_release(arena, (ArenaMark){0}); }
+
+void discard_pages(void *memory, size_t size) {
+  if (size > FIRST_CHUNK_SIZE)
+    advise(memory, size, (size_t)getpagesize(), MADV_DONTNEED);
 }

@@ -6,9 +6,14 @@
 #include "frontend/support/map.h"
 #include "frontend/support/text.h"
 
+typedef struct Type Type;
+
+enum { COMMON_TYPE_COUNT = 16 };
+
 typedef struct {
   const char *name;
   Bytes text;        // followed by a zero byte
+  bool is_mapped;    // from a file, so that pages which have been read can be discarded
   Ints line_offsets; // filled on first use
 } Source;
 
@@ -17,6 +22,7 @@ typedef struct {
   Arena scratch; // cleared after each pass
   Interner interner;
   Map derived; // what is computed once from an interned or static object, by its address
+  const Type *common_types[COMMON_TYPE_COUNT]; // spares the interner the most frequent questions
   LIST(Source *) sources;
   jmp_buf on_error; // the caller sets this before the first call that can report an error
 } Context;

@@ -81,6 +81,7 @@ static void grow_interner(Interner *interner) {
   for (size_t i = 0; i < old.capacity; i++)
     if (old.entries[i].data)
       *find_interned(interner, old.entries[i]) = old.entries[i];
+  discard_pages(old.entries, old.capacity * sizeof *old.entries);
 }
 
 static const void *find_or_add(Interner *interner, const void *data, size_t size, bool copy) {

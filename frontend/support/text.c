@@ -2,20 +2,12 @@
 
 #include <stdio.h>
 
-char *text_extend(Text *text, size_t size) {
-  if (text->size + size >= text->capacity) {
-    text->capacity = MAX(2 * text->capacity, text->size + size + 32);
-    char *grown = arena_alloc(text->arena, text->capacity);
-    text->at = memcpy(grown, text_string(text), text->size);
-  }
-  text->size += size;
-  text->at[text->size] = '\0';
-  return text->at + text->size - size;
-}
-
-void text_append(Text *text, const void *data, size_t size) {
-  if (size)
-    memcpy(text_extend(text, size), data, size);
+void text_reserve(Text *text, size_t size) {
+  if (text->size + size < text->capacity)
+    return;
+  text->capacity = MAX(2 * text->capacity, text->size + size + 32);
+  char *grown = arena_alloc(text->arena, text->capacity);
+  text->at = memcpy(grown, text_string(text), text->size);
 }
 
 void text_vformat(Text *text, const char *format, va_list arguments) {

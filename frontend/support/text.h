@@ -14,9 +14,23 @@ typedef struct {
   size_t size, capacity;
 } Text;
 
+// Makes room for `size` more bytes.
+void text_reserve(Text *text, size_t size);
+
 // Adds `size` zero bytes for the caller to fill.
-char *text_extend(Text *text, size_t size);
-void text_append(Text *text, const void *data, size_t size);
+static inline char *text_extend(Text *text, size_t size) {
+  if (text->size + size >= text->capacity)
+    text_reserve(text, size);
+  text->size += size;
+  text->at[text->size] = '\0';
+  return text->at + text->size - size;
+}
+
+static inline void text_append(Text *text, const void *data, size_t size) {
+  if (size)
+    memcpy(text_extend(text, size), data, size);
+}
+
 PRINTF_LIKE(2) void text_format(Text *text, const char *format, ...);
 void text_vformat(Text *text, const char *format, va_list arguments);
 

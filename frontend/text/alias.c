@@ -73,7 +73,7 @@ void parse_alias_definition(Parser *p) {
   bool is_type = *name == '!';
   if (is_type)
     consume(p, "type"); // as release 14 has it
-  Alias *alias = NEW(p->file->arena, Alias);
+  Alias *alias = NEW(&p->file->arena, Alias);
   alias->definition = p->token.at;
   // Debug information is large and shares much, and mostly only locations refer to it.
   if (!is_type && at_token(p, "loc"))

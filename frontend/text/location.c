@@ -76,7 +76,7 @@ static void parse_place_alias(Parser *p, Text *out) {
     parse_place(&inside, out);
     charge_expansion(p, (size_t)(inside.token.at - start));
   } else {
-    LIST_PUSH(p->file->arena, p->file->location_aliases, p->token.at);
+    LIST_PUSH(&p->file->arena, p->file->location_aliases, p->token.at);
   }
   advance(p);
 }

@@ -17,6 +17,15 @@ static void require_text(Context *ctx, Bytes text) {
     error_at(ctx, start, "this file is in UTF-16; save it as UTF-8");
 }
 
+void forget_text_before(const Parser *p, const char *at) {
+  enum { STEP = 1 << 20 };
+  ParsedFile *file = p->file;
+  if (!file->source->is_mapped || p->splice || at - file->resident < STEP)
+    return;
+  discard_pages((char *)file->resident, (size_t)(at - file->resident));
+  file->resident = at;
+}
+
 // file := (op | alias | resources)*
 static void parse_top_level(Parser *p, Block *body) {
   open_scope(p, true);
@@ -32,15 +41,35 @@ static void parse_top_level(Parser *p, Block *body) {
   check_location_aliases(p);
 }
 
+// The file's arenas must go even if an error unwinds past them.
+static void parse_file(Parser *p, Block *body) {
+  Context *ctx = p->ctx;
+  jmp_buf outer;
+  memcpy(outer, ctx->on_error, sizeof outer);
+  bool failed = false;
+  if (setjmp(ctx->on_error))
+    failed = true;
+  else
+    parse_top_level(p, body);
+  memcpy(ctx->on_error, outer, sizeof outer);
+  arena_clear(&p->file->arena);
+  arena_clear(&p->file->scopes);
+  if (failed)
+    longjmp(ctx->on_error, 1);
+}
+
 Op *parse_source(Context *ctx, const Source *source) {
   require_text(ctx, source->text);
-  ParsedFile *file = &(ParsedFile){.source = source, .arena = &ctx->scratch};
-  file->aliases.arena = file->blobs.arena = file->notes.arena = file->spellings.arena = file->arena;
+  ParsedFile *file = NEW(&ctx->scratch, ParsedFile);
+  file->source = source;
+  file->resident = source->text.at;
+  file->aliases = file->blobs = file->notes = file->types = file->spellings =
+      (Map){.arena = &file->arena};
   Parser p = {ctx, file, .end = source->text.at + source->text.size};
   Op *module = op_create(ctx, OP_BUILTIN_MODULE, (OpParts){.loc = {.at = source->text.at}});
   Block *body = region_add_block(module->regions.at[0], block_create(ctx, NO_TYPES));
   resume_at(&p, source->text.at);
-  parse_top_level(&p, body);
+  parse_file(&p, body);
   upgrade_symbols(module);
   if (file->has_schedule)
     drop_transform_modules(module);

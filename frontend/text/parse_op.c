@@ -81,7 +81,8 @@ Arguments parse_assignments(Parser *p, OpParse *op, const char *slot) {
 
 static void define_argument(Parser *p, Block *block, Argument arg) {
   block_add_arg(block, arg.type);
-  define_values(p, arg.name, arg.loc, DROP(block->args, block->args.count - 1));
+  define_values(p, (Bytes){arg.name, strlen(arg.name)}, arg.loc,
+                DROP(block->args, block->args.count - 1));
 }
 
 // label := '^' name ['(' argument, ... ')'] ':'
@@ -173,7 +174,7 @@ static const Spelling *op_spelling(const Parser *p) {
     if (!info)
       info = find_op(ctx, intern(ctx, format(ctx, "%s.%s", dialect, name)));
   p->file->is_before_16 |= ends_with_15(written);
-  spelling = NEW(p->file->arena, Spelling);
+  spelling = NEW(&p->file->arena, Spelling);
   *spelling = (Spelling){name, info ? op_schema(ctx, info->code) : NULL,
                          rules_for(ctx, at_kind(p, TOKEN_STRING) ? written : name)};
   if (!info && !spelling->rules.count && !rules_for(ctx, name).count)
@@ -281,11 +282,14 @@ static ResultNames parse_result_names(Parser *p) {
   if (!at_kind(p, TOKEN_VALUE))
     return names;
   do {
-    ResultName name = {parse_argument_name(p), 1};
+    if (!at_kind(p, TOKEN_VALUE))
+      expected(p, "a value such as %name");
+    ResultName name = {{p->token.at, p->token.size}, here(p), 1};
+    advance(p);
     if (consume(p, ":"))
       name.count = parse_integer(p);
     if (name.count < 1 || name.count > INT32_MAX)
-      error_at(p->ctx, name.first.loc, "a name must stand for at least one result");
+      error_at(p->ctx, name.loc, "a name must stand for at least one result");
     PUSH(p->ctx, names, name);
   } while (consume(p, ","));
   expect(p, "=");
@@ -297,10 +301,10 @@ static void bind_results(Parser *p, const char *op_name, Values results, ResultN
   FOR_EACH (name, names)
     named += name.count;
   if (named && named != results.count)
-    error_at(p->ctx, names.at[0].first.loc, "'%s' has %d result%s, but %lld named", op_name,
+    error_at(p->ctx, names.at[0].loc, "'%s' has %d result%s, but %lld named", op_name,
              results.count, plural(results.count), (long long)named);
   FOR_EACH (name, names) {
-    define_values(p, name.first.name, name.first.loc, SLICE(results, 0, name.count));
+    define_values(p, name.text, name.loc, SLICE(results, 0, name.count));
     results = DROP(results, (int)name.count);
   }
 }
@@ -309,7 +313,7 @@ static void bind_results(Parser *p, const char *op_name, Values results, ResultN
 static void bind_reordered(Parser *p, const Op *op, ResultNames names) {
   Values values = {0};
   FOR_EACH (operand, parse_operands(p))
-    LIST_PUSH(p->file->arena, values, operand.value);
+    LIST_PUSH(&p->file->arena, values, operand.value);
   skip_location(p);
   bind_results(p, op_name(op), values, names);
 }
@@ -328,7 +332,7 @@ static Op *parse_op_after_name(Parser *p, const OpSchema *schema) {
 }
 
 // An older op is only rewritten, and the next call reads the new text.
-void parse_op(Parser *p, Block *block) {
+static void parse_or_rewrite_op(Parser *p, Block *block) {
   ResultNames names = parse_result_names(p);
   if (p->splice && at_kind(p, TOKEN_VALUE) && block->last) {
     bind_reordered(p, block->last, names);
@@ -347,4 +351,13 @@ void parse_op(Parser *p, Block *block) {
   bind_results(p, op_name(op), op->results, names);
   if (op->regions.count)
     upgrade_structure(p, op);
+}
+
+void parse_op(Parser *p, Block *block) {
+  ArenaMark mark = arena_mark(&p->ctx->scratch);
+  parse_or_rewrite_op(p, block);
+  // The text of an upgrade is in the scratch arena.
+  if (!p->splice)
+    arena_release(&p->ctx->scratch, mark);
+  forget_text_before(p, p->token.at);
 }

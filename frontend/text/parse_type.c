@@ -171,6 +171,8 @@ static const Type *keyword_type(const Parser *p) {
     long width = strtol(digits, NULL, 10);
     if (width > MAX_INTEGER_WIDTH)
       PARSE_ERROR(p, "an integer can have at most %d bits", MAX_INTEGER_WIDTH);
+    if (!sign)
+      return integer_type(p->ctx, (int)width);
     return make_type(p->ctx, (Type){.kind = TYPE_INTEGER, .flags = sign, .width = (int)width});
   }
   if (at_token(p, "index"))
@@ -217,11 +219,46 @@ static const Type *parse_keyword_type(Parser *p) {
   return type;
 }
 
+// The size of the type that starts with the current word, if its text is short and simple, and
+// means the same anywhere in the file; else 0.
+static size_t plain_type_size(const Parser *p) {
+  enum { LONGEST = 100 };
+  const char *at = p->token.at;
+  size_t size = p->token.size;
+  if (!at_kind(p, TOKEN_WORD) || !p->file || p->in_llvm_type || at[size] != '<')
+    return 0;
+  for (int depth = 0; size < LONGEST; size++) {
+    char c = at[size];
+    if (c < ' ' || c == '-' || c == '"' || c == '/' || c == '#' || c == '!' || c == '=')
+      return 0;
+    depth += (c == '<') - (c == '>');
+    if (!depth)
+      return size + 1;
+  }
+  return 0;
+}
+
+// A file repeats a few types very often.
+static const Type *recall_keyword_type(Parser *p) {
+  size_t size = plain_type_size(p);
+  const char *start = p->token.at,
+             *text = size ? intern_bytes(&p->ctx->interner, start, size) : NULL;
+  const Type *type = text ? map_get(&p->file->types, text) : NULL;
+  if (type) {
+    resume_at(p, start + size);
+    return type;
+  }
+  type = parse_keyword_type(p);
+  if (text && p->previous_end == start + size)
+    map_put(&p->file->types, text, (void *)type);
+  return type;
+}
+
 static const Type *parse_any_type(Parser *p) {
   if (at_token(p, "("))
     return parse_function_type(p);
   if (!at_kind(p, TOKEN_BANG))
-    return parse_keyword_type(p);
+    return recall_keyword_type(p);
   if (at_alias(p))
     return parse_alias(p);
   if (starts_with(p->token.at, "!transform.") || starts_with(p->token.at, "!pdl."))

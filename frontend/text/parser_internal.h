@@ -7,18 +7,26 @@
 // What all the parsers of one file share.
 struct ParsedFile {
   const Source *source;
-  Arena *arena;
+  Arena arena;            // for what outlasts an op, since the scratch arena is released after each
+  Arena scopes;           // released after each isolated region
   Map aliases;            // by their names with the sigil
   Map blobs;              // by their names, and the end of each section by its start
   Map notes;              // what one part of the parser remembers about an object, by its address
+  Map types;              // by their text
   Map spellings;          // of ops, by their tokens
   Names location_aliases; // the uses, which may come before the definitions
   size_t expansion;       // the bytes that aliases have stood for so far
+  const char *resident;   // the text from here on has not been discarded
   int deepest;
   int fresh_names;
   bool is_before_16; // whether a spelling so far has shown that
   bool has_all_blobs, has_schedule, has_typed_pointers, has_in_place_updates;
 };
+
+// ---- parse_file.c
+
+// Keeps a large file from staying in memory. The text can still be read.
+void forget_text_before(const Parser *p, const char *at);
 
 // ---- tokens.c
 
@@ -57,7 +65,8 @@ void drop_transform_modules(const Op *module);
 // ---- parse_op.c
 
 typedef struct {
-  Argument first;
+  Bytes text;
+  Loc loc;
   int64_t count;
 } ResultName;
 
@@ -69,7 +78,9 @@ void parse_op(Parser *p, Block *block);
 
 void open_scope(Parser *p, bool isolated);
 void close_scope(Parser *p);
-void define_values(Parser *p, const char *name, Loc loc, Values values);
+
+// The list must last as long as the scope.
+void define_values(Parser *p, Bytes name, Loc loc, Values values);
 Block *define_block(Parser *p);
 
 // ---- parse_constant.c

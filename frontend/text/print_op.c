@@ -1,6 +1,8 @@
 // Ops, blocks and regions, and the names of values.
 #include "frontend/text/printer.h"
 
+enum { FLUSH_SIZE = 64 << 10 };
+
 void print_newline(Printer *p) {
   size_t width = 2 * (size_t)p->indent;
   char *line = text_extend(&p->out, width + 1);
@@ -12,7 +14,7 @@ void print_newline(Printer *p) {
 static void print_numbered(Printer *p, const char *prefix, const void *thing, int *next) {
   int *number = map_get(&p->numbers, thing);
   if (!number) {
-    number = NEW(&p->ctx->scratch, int);
+    number = NEW(p->numbers.arena, int);
     *number = (*next)++;
     map_put(&p->numbers, thing, number);
   }
@@ -119,28 +121,43 @@ static void print_generic_form(Printer *p, const Op *op) {
   print_function_type(p, types_of(op->operands), types_of(op->results));
 }
 
-static void print_op(Printer *p, const Op *op) {
+static void print_form(Printer *p, const Op *op) {
   const OpInfo *info = info_of(op);
-  if (op->results.count)
-    print_numbered(p, "%", op, &p->next_value);
-  if (op->results.count > 1)
-    PRINT(p, ":", op->results.count);
-  PRINT(p, op->results.count ? " = " : "");
-  Printer outer = *p;
-  if (has_trait(op, ISOLATED)) {
-    p->numbers = scratch_map(p->ctx);
-    p->next_block = 0;
-  }
   if (p->generic || !(info->print || info->syntax)) {
     print_generic_form(p, op);
   } else {
     PRINT(p, op->code == OP_BUILTIN_MODULE ? "module" : info->name);
     (info->print ? info->print : print_by_syntax)(p, op);
   }
-  if (has_trait(op, ISOLATED)) {
-    outer.out = p->out;
-    *p = outer;
-  }
+}
+
+static void print_isolated(Printer *p, const Op *op) {
+  Printer outer = *p;
+  ArenaMark mark = arena_mark(p->numbers.arena);
+  p->numbers = (Map){.arena = p->numbers.arena};
+  p->next_block = 0;
+  print_form(p, op);
+  arena_release(p->numbers.arena, mark);
+  p->numbers = outer.numbers;
+  p->next_value = outer.next_value;
+  p->next_block = outer.next_block;
+}
+
+static void print_op(Printer *p, const Op *op) {
+  ArenaMark mark = arena_mark(&p->ctx->scratch);
+  if (op->results.count)
+    print_numbered(p, "%", op, &p->next_value);
+  if (op->results.count > 1)
+    PRINT(p, ":", op->results.count);
+  PRINT(p, op->results.count ? " = " : "");
+  (has_trait(op, ISOLATED) && !op->operands.count ? print_isolated : print_form)(p, op);
+  arena_release(&p->ctx->scratch, mark);
+}
+
+static void flush(Printer *p) {
+  fwrite(p->out.at, 1, p->out.size, p->stream);
+  p->flushed += p->out.size;
+  p->out.size = 0;
 }
 
 static void define_floating_constants(Printer *p, const Region *region) {
@@ -186,6 +203,8 @@ void print_region(Printer *p, const Region *region, EntryArgs entry_args) {
       define_floating_constants(p, region);
     FOR_EACH_OP (op, block) {
       if (!is_implied(p, op)) {
+        if (p->stream && p->out.size > FLUSH_SIZE)
+          flush(p);
         print_newline(p);
         print_op(p, op);
       }
@@ -196,10 +215,26 @@ void print_region(Printer *p, const Region *region, EntryArgs entry_args) {
   PRINT(p, "}");
 }
 
-Bytes print_module(const Op *module, bool generic) {
-  Context *ctx = module->ctx;
-  Printer p = {ctx, scratch_text(ctx), .generic = generic, .numbers = scratch_map(ctx)};
+// The scratch arena is released after each op, so the printer has arenas of its own.
+static Bytes print_whole(const Op *module, bool generic, FILE *stream) {
+  Arena lasting = {0}, numbers = {0};
+  Printer p = {module->ctx,
+               {.arena = &lasting},
+               stream,
+               .generic = generic,
+               .type_texts = {.arena = &lasting},
+               .numbers = {.arena = &numbers}};
   print_op(&p, module);
   PRINT(&p, "\n");
-  return text_bytes(&p.out);
+  if (stream)
+    flush(&p);
+  Bytes text = {arena_copy(&p.ctx->scratch, p.out.at, p.out.size + 1), p.out.size};
+  arena_clear(&lasting);
+  arena_clear(&numbers);
+  return text;
+}
+
+Bytes print_module(const Op *module, bool generic) { return print_whole(module, generic, NULL); }
+void write_module(const Op *module, bool generic, FILE *stream) {
+  print_whole(module, generic, stream);
 }

@@ -58,7 +58,7 @@ static void print_llvm_type(Printer *p, const Type *type) {
   }
 }
 
-void print_type(Printer *p, const Type *type) {
+static void spell_type(Printer *p, const Type *type) {
   bool in_llvm_type = p->in_llvm_type;
   p->in_llvm_type = false;
   switch (type->kind) {
@@ -81,6 +81,24 @@ void print_type(Printer *p, const Type *type) {
     print_llvm_type(p, type);
   }
   p->in_llvm_type = in_llvm_type;
+}
+
+void print_type(Printer *p, const Type *type) {
+  if (!p->type_texts.arena || p->in_llvm_type) {
+    spell_type(p, type);
+    return;
+  }
+  Bytes *text = map_get(&p->type_texts, type);
+  if (text) {
+    text_append(&p->out, text->at, text->size);
+    return;
+  }
+  size_t start = p->out.size;
+  spell_type(p, type);
+  text = NEW(p->type_texts.arena, Bytes);
+  text->size = p->out.size - start;
+  text->at = arena_copy(p->type_texts.arena, p->out.at + start, text->size);
+  map_put(&p->type_texts, type, text);
 }
 
 const char *types_text(Context *ctx, Types types) {

@@ -1,17 +1,25 @@
 // The printer, and the pieces that a dialect's own syntax is built from.
 #pragma once
 
+#include <stdio.h>
+
 #include "frontend/ir/op.h"
 
 // Text that upstream 22 reads. It lives in the scratch arena.
 Bytes print_module(const Op *module, bool generic);
 
+// Likewise, but a piece at a time. The caller checks the stream for errors.
+void write_module(const Op *module, bool generic, FILE *stream);
+
 struct Printer {
   Context *ctx;
   Text out;
+  FILE *stream; // if set, takes what is in `out` between ops
+  size_t flushed;
   bool generic;
   int indent;
-  Map numbers; // of ops with results, arguments and blocks
+  Map type_texts; // empty, with no arena, except for a whole module
+  Map numbers;    // of ops with results, arguments and blocks
   int next_value, next_block;
   bool in_llvm_type; // where `!llvm.` is left out
 };

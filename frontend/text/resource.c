@@ -26,7 +26,7 @@ static void parse_group(Parser *p, bool is_builtin) {
       expected(p, "the resource, as a string");
     if (is_builtin)
       map_put(&p->file->blobs, name,
-              arena_copy(p->file->arena, &(Blob){.hex = p->token}, sizeof(Blob)));
+              arena_copy(&p->file->arena, &(Blob){.hex = p->token}, sizeof(Blob)));
     advance(p);
   }
 }

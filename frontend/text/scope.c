@@ -4,16 +4,20 @@
 
 #include <stdlib.h>
 
-typedef struct {
-  Value *placeholder;
+typedef struct Forward {
+  Value placeholder; // first, so that one can be cast to the other
+  Value *definition;
   int64_t number;
   Loc loc;
+  struct Forward *next;
 } Forward;
 
-typedef struct {
+typedef struct Binding {
   const char *name;
-  Values values;
-  LIST(Forward) forwards;
+  int name_size, count;
+  Value **values;
+  Forward *forwards;
+  struct Binding *next_defined; // in its scope
 } Binding;
 
 typedef struct {
@@ -23,19 +27,25 @@ typedef struct {
   bool defined;
 } Label;
 
-// One for each region. Values are looked up in the nearest isolated one.
+// One for each region. Values are looked up in the nearest isolated one. Their names are too many
+// and too short-lived to intern, so that has a hash table of its own.
 struct Scope {
   Scope *outer, *isolated;
-  Map bindings, labels;
-  LIST(Binding *) defined, awaited;
+  ArenaMark mark;
+  Binding **table;
+  size_t count, capacity;
+  Binding *defined;
+  LIST(Binding *) awaited;
+  Map labels;
   LIST(Label *) all_labels;
 };
 
 void open_scope(Parser *p, bool isolated) {
+  Arena *arena = &p->file->scopes;
+  ArenaMark mark = isolated ? arena_mark(arena) : (ArenaMark){0};
+  // No one needs the scope once its op has been read.
   Scope *scope = NEW(&p->ctx->scratch, Scope);
-  scope->outer = p->scope;
-  scope->isolated = isolated ? scope : p->scope->isolated;
-  scope->bindings = scope->labels = scratch_map(p->ctx);
+  *scope = (Scope){p->scope, isolated ? scope : p->scope->isolated, mark, .labels = {arena}};
   p->scope = scope;
 }
 
@@ -46,72 +56,110 @@ void close_scope(Parser *p) {
       error_at(p->ctx, label->first_use, "the block '%s' is not defined in this region",
                label->name);
   FOR_EACH (binding, scope->awaited)
-    FOR_EACH (forward, binding->forwards)
-      error_at(p->ctx, forward.loc, "the value '%s' is not defined here", binding->name);
-  FOR_EACH (binding, scope->defined)
-    binding->values = NO_VALUES;
+    for (const Forward *forward = binding->forwards; forward; forward = forward->next)
+      if (!forward->next)
+        error_at(p->ctx, forward->loc, "the value '%.*s' is not defined here", binding->name_size,
+                 binding->name);
+  if (scope->isolated == scope)
+    arena_release(&p->file->scopes, scope->mark);
+  else
+    for (Binding *binding = scope->defined; binding; binding = binding->next_defined)
+      binding->count = 0;
   p->scope = scope->outer;
 }
 
-static Binding *binding_of(Parser *p, const char *name) {
-  Map *bindings = &p->scope->isolated->bindings;
-  Binding *binding = map_get(bindings, name);
-  if (!binding) {
-    binding = NEW(&p->ctx->scratch, Binding);
-    binding->name = name;
-    map_put(bindings, name, binding);
+static Binding **place_in_table(const Scope *scope, const char *name, size_t size) {
+  for (size_t i = hash_bytes(name, size);; i++) {
+    Binding **place = &scope->table[i & (scope->capacity - 1)];
+    if (!*place || ((size_t)(*place)->name_size == size && !memcmp((*place)->name, name, size)))
+      return place;
   }
-  return binding;
+}
+
+static void grow_table(Arena *arena, Scope *scope) {
+  enum { FIRST_CAPACITY = 64 };
+  Binding **old = scope->table;
+  size_t old_capacity = scope->capacity;
+  scope->capacity = old ? 4 * old_capacity : FIRST_CAPACITY;
+  scope->table = NEW_ARRAY(arena, Binding *, scope->capacity);
+  for (size_t i = 0; i < old_capacity; i++)
+    if (old[i])
+      *place_in_table(scope, old[i]->name, (size_t)old[i]->name_size) = old[i];
+  discard_pages(old, old_capacity * sizeof(Binding *));
+}
+
+static Binding *binding_of(Parser *p, Bytes name) {
+  Arena *arena = &p->file->scopes;
+  Scope *scope = p->scope->isolated;
+  if (2 * scope->count >= scope->capacity)
+    grow_table(arena, scope);
+  Binding **place = place_in_table(scope, name.at, name.size);
+  if (!*place) {
+    scope->count++;
+    *place = NEW(arena, Binding);
+    (*place)->name = arena_copy(arena, name.at, name.size);
+    (*place)->name_size = (int)name.size;
+  }
+  return *place;
 }
 
 static Value *numbered_value(Parser *p, const Binding *binding, int64_t number, Loc loc) {
-  if (number >= binding->values.count)
-    error_at(p->ctx, loc, "'%s' has only %d result%s", binding->name, binding->values.count,
-             plural(binding->values.count));
-  return binding->values.at[number];
+  if (number >= binding->count)
+    error_at(p->ctx, loc, "'%.*s' has only %d result%s", binding->name_size, binding->name,
+             binding->count, plural(binding->count));
+  return binding->values[number];
 }
 
-void define_values(Parser *p, const char *name, Loc loc, Values values) {
+void define_values(Parser *p, Bytes name, Loc loc, Values values) {
   Binding *binding = binding_of(p, name);
-  if (binding->values.count)
-    error_at(p->ctx, loc, "the value '%s' is already defined", name);
-  binding->values = values;
-  PUSH(p->ctx, p->scope->defined, binding);
-  FOR_EACH (forward, binding->forwards) {
-    Value *value = numbered_value(p, binding, forward.number, forward.loc);
-    const Type *used = forward.placeholder->type;
+  if (binding->count)
+    error_at(p->ctx, loc, "the value '%.*s' is already defined", (int)name.size, name.at);
+  binding->values = values.at;
+  binding->count = values.count;
+  binding->next_defined = p->scope->defined;
+  p->scope->defined = binding;
+  for (; binding->forwards; binding->forwards = binding->forwards->next) {
+    Forward *forward = binding->forwards;
+    Value *value = numbered_value(p, binding, forward->number, forward->loc);
+    const Type *used = forward->placeholder.type;
     if (used && used != value->type)
-      error_at(p->ctx, loc, "'%s' is defined as %s, but was used as %s", name,
+      error_at(p->ctx, loc, "'%.*s' is defined as %s, but was used as %s", (int)name.size, name.at,
                type_text(value->type), type_text(used));
-    replace_uses(forward.placeholder, value);
+    replace_uses(&forward->placeholder, value);
     // An op that is still being read may hold the placeholder; see resolve_operands.
-    map_put(&p->file->notes, forward.placeholder, value);
+    forward->definition = value;
   }
-  binding->forwards.count = 0;
 }
 
 static Value *placeholder_for(Parser *p, Binding *binding, int64_t number, Loc loc) {
-  FOR_EACH (forward, binding->forwards)
-    if (forward.number == number)
-      return forward.placeholder;
-  Value *placeholder = NEW(&p->ctx->scratch, Value);
-  PUSH(p->ctx, binding->forwards, (Forward){placeholder, number, loc});
-  PUSH(p->ctx, p->scope->isolated->awaited, binding);
-  return placeholder;
+  enum { MOST_SEARCHED = 16 }; // a second placeholder does no harm
+  Forward *forward = binding->forwards;
+  for (int i = 0; forward && i < MOST_SEARCHED; i++, forward = forward->next)
+    if (forward->number == number)
+      return &forward->placeholder;
+  forward = NEW(&p->file->scopes, Forward);
+  *forward = (Forward){.number = number, .loc = loc, .next = binding->forwards};
+  if (!binding->forwards)
+    LIST_PUSH(&p->file->scopes, p->scope->isolated->awaited, binding);
+  binding->forwards = forward;
+  return &forward->placeholder;
 }
 
 // operand := '%' name ['#' number]
 Operand parse_operand(Parser *p) {
-  Argument name = parse_argument_name(p);
-  Binding *binding = binding_of(p, name.name);
+  if (!at_kind(p, TOKEN_VALUE))
+    expected(p, "a value such as %name");
+  Loc loc = here(p);
+  Binding *binding = binding_of(p, (Bytes){p->token.at, p->token.size});
   int64_t number = 0;
+  advance(p);
   if (at_kind(p, TOKEN_HASH) && p->token.at[1] >= '0' && p->token.at[1] <= '9') {
     number = strtoll(p->token.at + 1, NULL, 10);
     advance(p);
   }
-  Value *value = binding->values.count ? numbered_value(p, binding, number, name.loc)
-                                       : placeholder_for(p, binding, number, name.loc);
-  return (Operand){value, name.loc};
+  Value *value = binding->count ? numbered_value(p, binding, number, loc)
+                                : placeholder_for(p, binding, number, loc);
+  return (Operand){value, loc};
 }
 
 Operands parse_operands(Parser *p) {
@@ -128,8 +176,8 @@ Values resolve_operands(Parser *p, Operands operands, Types types) {
   Values values = ZEROED(p->ctx, Values, operands.count);
   for (int i = 0; i < operands.count; i++) {
     Value *value = operands.at[i].value;
-    if (!value->op && !value->block && map_get(&p->file->notes, value))
-      value = map_get(&p->file->notes, value);
+    if (!value->op && !value->block && ((Forward *)value)->definition)
+      value = ((Forward *)value)->definition;
     if (value->type && value->type != types.at[i])
       error_at(p->ctx, operands.at[i].loc, "this value is used as %s, but its type is %s",
                type_text(types.at[i]), type_text(value->type));
@@ -161,10 +209,10 @@ static Label *parse_label(Parser *p) {
   const char *name = token_text(p);
   Label *label = map_get(&p->scope->labels, name);
   if (!label) {
-    label = NEW(&p->ctx->scratch, Label);
+    label = NEW(&p->file->scopes, Label);
     *label = (Label){name, block_create(p->ctx, NO_TYPES), here(p), false};
     map_put(&p->scope->labels, name, label);
-    PUSH(p->ctx, p->scope->all_labels, label);
+    LIST_PUSH(&p->file->scopes, p->scope->all_labels, label);
   }
   advance(p);
   return label;

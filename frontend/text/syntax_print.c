@@ -81,7 +81,7 @@ static void close_gap(const Form *form, size_t gap) {
   Text *out = &form->p->out;
   char before = out->at[gap - 1], after = out->at[gap + 1];
   bool joins_name = after && strchr("([<", after) && !strchr(":,=>])", before) &&
-                    (gap > form->start || after == '(');
+                    (form->p->flushed + gap > form->start || after == '(');
   if (after && !strchr("([<", before) && !strchr(")]>, ", after) && !joins_name)
     return;
   memmove(out->at + gap, out->at + gap + 1, out->size - gap);
@@ -102,7 +102,7 @@ static void print_element(const Form *form, const Element *element) {
     return;
   default: break;
   }
-  size_t gap = p->out.size;
+  size_t gap = p->out.size, flushed = p->flushed;
   PRINT(p, " ");
   if (element->kind == ELEMENT_LITERAL)
     PRINT(p, element->text);
@@ -110,7 +110,8 @@ static void print_element(const Form *form, const Element *element) {
     element->directive->print(p, op, element->names);
   else
     print_variable(p, op, element->kind, element->names.at[0]);
-  close_gap(form, gap);
+  if (p->flushed == flushed)
+    close_gap(form, gap);
 }
 
 static void print_sequence(const Form *form, Elements elements) {
@@ -120,5 +121,5 @@ static void print_sequence(const Form *form, Elements elements) {
 
 void print_by_syntax(Printer *p, const Op *op) {
   const Syntax *syntax = op_syntax(p->ctx, op->schema);
-  print_sequence(&(Form){p, op, syntax->shown_attrs, p->out.size}, syntax->elements);
+  print_sequence(&(Form){p, op, syntax->shown_attrs, p->flushed + p->out.size}, syntax->elements);
 }

@@ -22,8 +22,9 @@ static void name_symbol(Plan *plan, Op *symbol) {
   const char *name = symbol_name(symbol);
   Op *holder = map_get(&plan->by_name, name);
   if (holder && !declares(symbol, holder) && !declares(holder, symbol)) {
-    // A declaration needs its name, to find its definition elsewhere.
-    Op *renamed = is_declaration(symbol) && !is_declaration(holder) ? holder : symbol;
+    // Declarations and public symbols need their names, to be linked by them.
+    bool has_claim = is_declaration(symbol) || (is_public(symbol) && !is_public(holder));
+    Op *renamed = has_claim && !is_declaration(holder) ? holder : symbol;
     const char *fresh = name;
     for (size_t number = plan->by_name.count; map_get(&plan->by_name, fresh); number++)
       fresh = intern(ctx, format(ctx, "%s_%zu", name, number));

@@ -231,8 +231,8 @@ static bool write_replacement(Rewrite *r, const char *at, Text *out) {
 static Bytes whole_text(Rewrite *r, ResultNames results, Text op) {
   Text text = r->before;
   for (int i = 0; i < results.count; i++)
-    text_format(&text, "%s:%lld%s", results.at[i].first.name, (long long)results.at[i].count,
-                i + 1 < results.count ? ", " : " = ");
+    text_format(&text, "%.*s:%lld%s", (int)results.at[i].text.size, results.at[i].text.at,
+                (long long)results.at[i].count, i + 1 < results.count ? ", " : " = ");
   text_format(&text, "%s\n%s", text_string(&op), text_string(&r->after));
   return text_bytes(&text);
 }
