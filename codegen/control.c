@@ -1,4 +1,6 @@
 // Structured and unstructured control flow, as basic blocks and phis.
+#include "codegen/control.h"
+
 #include "codegen/memref.h"
 #include "frontend/ir/cfg.h"
 
@@ -158,22 +160,24 @@ void generate_blocks(Generator *g, const Region *region) {
   }
 }
 
-// Where a branch goes for one successor. A phi cannot tell two edges from one block apart, so
-// those that pass values get a block of their own.
-static LLVMBasicBlockRef edge_to(Generator *g, const Op *op, int successor) {
+LLVMBasicBlockRef direct_edge(Generator *g, const Op *op, int successor) {
+  const Block *target = op->successors.at[successor];
+  pass(g, target->args, all_parts(g, successor_operands(op, successor)));
+  return map_get(&g->blocks, target);
+}
+
+LLVMBasicBlockRef edge_to(Generator *g, const Op *op, int successor) {
   const Block *target = op->successors.at[successor];
   if (!target->args.count)
     return map_get(&g->blocks, target);
   LLVMBasicBlockRef current = LLVMGetInsertBlock(g->b), edge = new_block(g);
   continue_in(g, edge);
-  jump(g, map_get(&g->blocks, target), target->args, successor_operands(op, successor));
+  LLVMBuildBr(g->b, direct_edge(g, op, successor));
   LLVMPositionBuilderAtEnd(g->b, current);
   return edge;
 }
 
-static void emit_branch(Generator *g, const Op *op) {
-  jump(g, map_get(&g->blocks, op->successors.at[0]), op->successors.at[0]->args, op->operands);
-}
+static void emit_branch(Generator *g, const Op *op) { LLVMBuildBr(g->b, direct_edge(g, op, 0)); }
 
 static void emit_conditional_branch(Generator *g, const Op *op) {
   LLVMBasicBlockRef if_true = edge_to(g, op, 0), if_false = edge_to(g, op, 1);

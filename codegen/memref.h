@@ -1,7 +1,7 @@
 // What the files that translate memref ops and control flow share.
 #pragma once
 
-#include "codegen/generator.h"
+#include "codegen/control.h"
 
 Descriptor descriptor_from(Parts parts);
 void bind_descriptor(Generator *g, const Value *memref, Descriptor d);
@@ -30,8 +30,3 @@ void restore_stack(Generator *g, LLVMValueRef saved);
 // ---- memref_access.c
 
 Emitter emit_load, emit_store, emit_atomic_rmw, emit_generic_atomic_rmw, emit_prefetch;
-
-// ---- control.c
-
-// Blocks are laid out in the order in which they are filled.
-void continue_in(Generator *g, LLVMBasicBlockRef block);

@@ -252,7 +252,20 @@ void print_affine_dma(Printer *p, const Op *op) {
   PRINT(p, " ", rest, " : ", types);
 }
 
+// @flag(attr): its name, unless it is absent or false
+static void parse_flag(Parser *p, OpParse *op, Names args) {
+  if (consume(p, args.at[0]))
+    give_attr(p, op, args.at[0], unit_attr(p->ctx));
+}
+
+static void print_flag(Printer *p, const Op *op, Names args) {
+  const Attr *flag = op_attr(op, args.at[0]);
+  if (flag && flag != bool_attr(p->ctx, false))
+    PRINT(p, args.at[0]);
+}
+
 const Directive affine_directives[] = {
+    {"flag", parse_flag, print_flag, NULL},
     {"applied", parse_applied, print_applied, NULL},
     {"subscripts", parse_subscripts, print_subscripts, NULL},
     {"arrow", parse_arrow, print_arrow, NULL},

@@ -21,15 +21,15 @@ void verify_switch(const Op *op) {
     require_same_element(op, values->type, operand_type(op, 0));
 }
 
-// (',' INTEGER ':' successor ['(' operands ':' types ')'])*
-static void parse_cases(Parser *p, OpParse *op, Names args) {
+void parse_switch_cases(Parser *p, OpParse *op, bool after_default) {
   const Type *type = op->types[0].at[0];
   if (!is_integer(type))
     error_at(p->ctx, op->loc, "expected an integer flag, but found %s", type_text(type));
   const Operands *operands = &op->operands[find_slot(op->schema, "case_args")];
   Text values = scratch_text(p->ctx);
   Ints sizes = {0};
-  while (consume(p, ",")) {
+  for (bool more = after_default ? consume(p, ",") : !at_token(p, "]"); more;
+       more = consume(p, ",")) {
     if (!at_kind(p, TOKEN_INTEGER) && !at_token(p, "-"))
       PARSE_ERROR(p, "expected an integer as the value of a case");
     append_scalar(&values, parse_attr_of_type(p, type));
@@ -43,16 +43,16 @@ static void parse_cases(Parser *p, OpParse *op, Names args) {
     PUSH(p->ctx, sizes, operands->count - before);
   }
   if (sizes.count)
-    give_attr(p, op, args.at[0],
+    give_attr(p, op, "case_values",
               dense_attr(vector_type(INTS(sizes.count), type), text_bytes(&values)));
-  give_attr(p, op, args.at[1], i32_array_attr(p->ctx, sizes));
+  give_attr(p, op, "case_operand_segments", i32_array_attr(p->ctx, sizes));
 }
 
-static void print_cases(Printer *p, const Op *op, Names args) {
+void print_switch_cases(Printer *p, const Op *op, bool after_default) {
   for (int i = 1; i < op->successors.count; i++) {
-    const Attr *value = dense_element(densify(op_attr(op, args.at[0])), i - 1);
+    const Attr *value = dense_element(densify(op_attr(op, "case_values")), i - 1);
     Values operands = successor_operands(op, i);
-    PRINT(p, ", ");
+    PRINT(p, after_default || i > 1 ? ", " : "");
     if (is_bool(value->type))
       PRINT(p, (int64_t)unsigned_value(value));
     else
@@ -61,6 +61,16 @@ static void print_cases(Printer *p, const Op *op, Names args) {
     print_typed_values(p, operands);
     PRINT(p, operands.count ? ")" : "");
   }
+}
+
+static void parse_cases(Parser *p, OpParse *op, Names args) {
+  (void)args;
+  parse_switch_cases(p, op, true);
+}
+
+static void print_cases(Printer *p, const Op *op, Names args) {
+  (void)args;
+  print_switch_cases(p, op, true);
 }
 
 static const Directive directives[] = {
