@@ -4,6 +4,7 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#include "codegen/cold.h"
 #include "codegen/generator.h"
 #include "lower/heat/heat.h"
 #include "runtime/runtime.h"
@@ -34,6 +35,8 @@ static void optimize(LLVMModuleRef module, const Machine *machine) {
     run_passes(module, machine, "default<O2>");
   else if (calls_intrinsic(module, "llvm.coro."))
     run_passes(module, machine, "default<O0>");
+  if (!machine->optimize)
+    simplify_for_fast_selection(module);
 }
 
 static LLVMModuleRef translate(const Op *module, int part, const Machine *machine) {

@@ -14,6 +14,8 @@ typedef LIST(LLVMTypeRef) LLVMTypes;
 
 #define PARTS(...) LIST_OF(Parts, LLVMValueRef, __VA_ARGS__)
 
+typedef struct DebugInfo DebugInfo;
+
 typedef struct {
   Context *ctx;
   const Machine *machine;
@@ -22,6 +24,7 @@ typedef struct {
   LLVMBuilderRef b;
   LLVMTypeRef i32, i64, ptr;
   Map symbols, types; // the LLVM objects for ours
+  DebugInfo *debug;   // NULL if the machine needs no locations
   Loc loc;            // of the op at hand
   // These belong to the LLVM function at hand.
   LLVMValueRef function;

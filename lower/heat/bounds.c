@@ -2,6 +2,7 @@
 
 #include "frontend/dialect/arith.h"
 #include "frontend/dialect/linalg.h"
+#include "frontend/dialect/shaped.h"
 #include "frontend/ir/cfg.h"
 #include "lower/loops/work.h"
 #include "lower/simplify/symbols.h"
@@ -25,13 +26,15 @@ static void add_user(Bounds *bounds, const void *thing, Op *user) {
 }
 
 Bounds bounds_for(const Op *module, const char *entry) {
-  Bounds bounds = {module->ctx, entry, scratch_map(module->ctx),
-                   .bounds = scratch_map(module->ctx)};
+  Bounds bounds = {module->ctx, entry, scratch_map(module->ctx), scratch_map(module->ctx),
+                   .queries = {.arena = &module->ctx->scratch}};
   WALK (op, module) {
     FOR_EACH (symbol, referenced_symbols(op))
       add_user(&bounds, symbol, op);
     FOR_EACH (successor, op->successors)
       add_user(&bounds, successor, op);
+    if (op->code == OP_FUNC_CALL_INDIRECT)
+      PUSH(op->ctx, bounds.indirect_calls, op);
   }
   return bounds;
 }
@@ -51,34 +54,47 @@ static int64_t recall(Bounds *bounds, const void *thing, int64_t in_cycle, int64
 
 // ---- Values
 
+// A query is about one part of a value: a dimension, or a member of a descriptor struct.
+enum { EVERY_PART = -1 };
+
+static int64_t part_bound(Bounds *bounds, const Value *value, int64_t part);
+
 static int64_t largest_of(Bounds *bounds, Values values) {
   int64_t bound = 0;
   FOR_EACH (value, values)
-    if (is_integral(value->type) || is_shaped(value->type) || value->type->kind == TYPE_LLVM_STRUCT)
+    if (is_integral(value->type) || is_shaped(value->type))
       bound = larger(bound, value_bound(bounds, value));
   return bound;
 }
 
-// The value at the same distance from the end, which is how regions pair what they carry.
-static int64_t matching_bound(Bounds *bounds, Values values, int from_end, const Type *type) {
-  const Value *value = from_end <= values.count ? values.at[values.count - from_end] : NULL;
-  return value && value->type == type ? value_bound(bounds, value) : 0;
+// A value that a region op carries, by its distance from the end of the lists that hold it.
+typedef struct {
+  int from_end;
+  const Type *type;
+  int64_t part;
+} Carried;
+
+static int64_t matching_bound(Bounds *bounds, Values values, Carried carried) {
+  const Value *value =
+      carried.from_end <= values.count ? values.at[values.count - carried.from_end] : NULL;
+  return value && value->type == carried.type ? part_bound(bounds, value, carried.part) : 0;
 }
 
 // What goes into the op, and what its regions give back.
-static int64_t carried_bound(Bounds *bounds, const Op *op, int from_end, const Type *type) {
-  int64_t bound = has_trait(op, LOOP) ? matching_bound(bounds, op->operands, from_end, type) : 0;
+static int64_t carried_bound(Bounds *bounds, const Op *op, Carried carried) {
+  int64_t bound = has_trait(op, LOOP) ? matching_bound(bounds, op->operands, carried) : 0;
   FOR_EACH (region, op->regions)
     FOR_EACH (block, region->blocks)
       if (block->last && !block->last->successors.count)
-        bound = larger(bound, matching_bound(bounds, block->last->operands, from_end, type));
+        bound = larger(bound, matching_bound(bounds, block->last->operands, carried));
   return bound;
 }
 
-static int64_t parameter_bound(Bounds *bounds, const Op *function, int index) {
+static int64_t parameter_bound(Bounds *bounds, const Op *function, int index, int64_t part) {
   int64_t bound = is_public(function) ? DYNAMIC : 0;
   FOR_EACH (user, users_of(bounds, function))
-    bound = larger(bound, is_call(user) ? value_bound(bounds, user->operands.at[index]) : DYNAMIC);
+    bound =
+        larger(bound, is_call(user) ? part_bound(bounds, user->operands.at[index], part) : DYNAMIC);
   return bound;
 }
 
@@ -93,7 +109,7 @@ static const Value *loop_limit(const Block *header, const Value **counter) {
   return less ? test->operands.at[1] : NULL;
 }
 
-static int64_t branch_argument_bound(Bounds *bounds, const Value *arg) {
+static int64_t branch_argument_bound(Bounds *bounds, const Value *arg, int64_t part) {
   const Value *counter, *limit = loop_limit(arg->block, &counter);
   if (limit && counter == arg)
     return value_bound(bounds, limit);
@@ -101,24 +117,27 @@ static int64_t branch_argument_bound(Bounds *bounds, const Value *arg) {
   FOR_EACH (branch, users_of(bounds, arg->block))
     for (int i = 0; i < branch->successors.count; i++)
       if (branch->successors.at[i] == arg->block)
-        bound = larger(bound, value_bound(bounds, successor_operands(branch, i).at[arg->index]));
+        bound =
+            larger(bound, part_bound(bounds, successor_operands(branch, i).at[arg->index], part));
   return bound;
 }
 
 static int64_t iteration_bound(Bounds *bounds, const Op *loop);
 
-static int64_t argument_bound(Bounds *bounds, const Value *arg) {
+static int64_t argument_bound(Bounds *bounds, const Value *arg, int64_t part) {
   const Op *owner = block_owner(arg->block);
   if (arg->block != arg->block->region->blocks.at[0])
-    return branch_argument_bound(bounds, arg);
+    return branch_argument_bound(bounds, arg, part);
   if (has_trait(owner, FUNCTION))
-    return parameter_bound(bounds, owner, arg->index);
+    return parameter_bound(bounds, owner, arg->index, part);
   if (owner->code == OP_SCF_FOR && !arg->index)
     return largest_of(bounds, SLICE(owner->operands, 0, 2));
   if (is_shaped(arg->type) && has_trait(owner, LOOP))
-    return carried_bound(bounds, owner, arg->block->args.count - arg->index, arg->type);
-  return is_index(arg->type) && !has_trait(owner, FORWARDS) ? iteration_bound(bounds, owner)
-                                                            : DYNAMIC;
+    return carried_bound(bounds, owner,
+                         (Carried){arg->block->args.count - arg->index, arg->type, part});
+  return is_index(arg->type) && has_trait(owner, LOOP) && owner->code != OP_SCF_FOR
+             ? iteration_bound(bounds, owner)
+             : DYNAMIC;
 }
 
 static int64_t magnitude(const Attr *number) {
@@ -128,86 +147,121 @@ static int64_t magnitude(const Attr *number) {
   return number->integer < 0 ? -number->integer : number->integer;
 }
 
+static int64_t member_number(const Op *op) {
+  Ints position = op_ints(op, "position");
+  return position.count == 2 ? position.at[0] * MAX_RANK + position.at[1] : 0;
+}
+
+static int64_t operand_bound(Bounds *bounds, const Op *op, int operand) {
+  return value_bound(bounds, op->operands.at[operand]);
+}
+
 static int64_t integer_result_bound(Bounds *bounds, const Op *op) {
-  int64_t first = op->operands.count ? value_bound(bounds, op->operands.at[0]) : DYNAMIC;
   switch (meaning_of(op)) {
   case OP_ARITH_CONSTANT:
   case OP_INDEX_CONSTANT:
   case OP_LLVM_CONSTANT: return magnitude(op_attr(op, "value"));
   case OP_ARITH_ADDI:
-  case OP_ARITH_SUBI: return size_add(first, value_bound(bounds, op->operands.at[1]));
-  case OP_ARITH_MULI: return size_multiply(first, value_bound(bounds, op->operands.at[1]));
+  case OP_ARITH_SUBI: return size_add(operand_bound(bounds, op, 0), operand_bound(bounds, op, 1));
+  case OP_ARITH_MULI:
+    return size_multiply(operand_bound(bounds, op, 0), operand_bound(bounds, op, 1));
   case OP_ARITH_REMSI:
   case OP_ARITH_REMUI:
   case OP_ARITH_MINSI:
-  case OP_ARITH_MINUI: return smaller(first, value_bound(bounds, op->operands.at[1]));
+  case OP_ARITH_MINUI: return smaller(operand_bound(bounds, op, 0), operand_bound(bounds, op, 1));
   case OP_ARITH_DIVSI:
   case OP_ARITH_DIVUI:
+  case OP_ARITH_CEILDIVSI:
+  case OP_ARITH_CEILDIVUI:
+  case OP_ARITH_FLOORDIVSI:
   case OP_ARITH_SHRSI:
   case OP_ARITH_EXTSI:
   case OP_ARITH_TRUNCI:
-  case OP_ARITH_INDEX_CAST:
-  case OP_LLVM_EXTRACTVALUE:
-  case OP_MEMREF_DIM:
-  case OP_TENSOR_DIM: return first;
-  case OP_MEMREF_EXTRACT_STRIDED_METADATA:
-  case OP_SPARSE_NUMBER_OF_ENTRIES: return element_bound(bounds, op->operands.at[0]);
+  case OP_ARITH_INDEX_CAST: return operand_bound(bounds, op, 0);
   case OP_ARITH_MAXSI:
   case OP_ARITH_SELECT: return largest_of(bounds, op->operands);
+  case OP_LLVM_EXTRACTVALUE:
+    return member_number(op) ? part_bound(bounds, op->operands.at[0], member_number(op)) : DYNAMIC;
+  case OP_MEMREF_DIM:
+  case OP_TENSOR_DIM:
+    return part_bound(bounds, op->operands.at[0], MAX(known_int(op->operands.at[1]), EVERY_PART));
+  case OP_MEMREF_EXTRACT_STRIDED_METADATA:
+  case OP_SPARSE_NUMBER_OF_ENTRIES: return element_bound(bounds, op->operands.at[0]);
+  case OP_VECTOR_VSCALE: return 1;
   default: return DYNAMIC;
   }
 }
 
-static int64_t shaped_result_bound(Bounds *bounds, const Value *result) {
+static int64_t shaped_result_bound(Bounds *bounds, const Value *result, int64_t dim) {
   const Op *op = result->op;
-  if (destination_of(result))
-    return value_bound(bounds, destination_of(result));
-  if (op->code == OP_SPARSE_NEW || op->code == OP_MEMREF_LOAD || op->code == OP_LLVM_LOAD)
+  const Value *size = dim >= 0 ? known_dim(result, (int)dim) : NULL;
+  const Value *source = destination_of(result) ? destination_of(result)
+                        : op->operands.count   ? op->operands.at[0]
+                                               : NULL;
+  if (size)
+    return value_bound(bounds, size);
+  if (op->code == OP_SPARSE_NEW || op->code == OP_MEMREF_LOAD)
     return DYNAMIC;
-  const Value *source = op->operands.count ? op->operands.at[0] : NULL;
   if (source && is_shaped(source->type) && rank_of(source->type) > rank_of(result->type) &&
       !is_unranked(result->type))
     return element_bound(bounds, source);
+  if (destination_of(result) ||
+      (op->operands.count == 1 && is_shaped(source->type) && !op->attrs.count))
+    return part_bound(bounds, source, dim);
   int64_t bound = largest_of(bounds, op->operands);
   FOR_EACH (attr, op->attrs)
-    FOR_EACH (size, is_shaped(result->type) ? attr.value->ints : (Ints){0})
-      bound = larger(bound, MAX(size, 0));
+    FOR_EACH (constant_size, attr.value->ints)
+      bound = larger(bound, MAX(constant_size, 0));
   return bound;
 }
 
-static int64_t result_bound(Bounds *bounds, const Value *result) {
+static int64_t result_bound(Bounds *bounds, const Value *result, int64_t part) {
   const Op *op = result->op, *callee = is_call(op) ? referenced_symbol(op, "callee") : NULL;
-  int from_end = op->results.count - result->index;
+  Carried carried = {op->results.count - result->index, result->type, part};
   if (has_trait(op, FORWARDS) && op->regions.count)
-    return carried_bound(bounds, op, from_end, result->type);
+    return carried_bound(bounds, op, carried);
   if (is_call(op))
-    return callee && op_body(callee, 0) ? carried_bound(bounds, callee, from_end, result->type)
-                                        : DYNAMIC;
-  return is_integral(result->type) ? integer_result_bound(bounds, op)
-                                   : shaped_result_bound(bounds, result);
+    return callee && op_body(callee, 0) ? carried_bound(bounds, callee, carried) : DYNAMIC;
+  if (op->code == OP_LLVM_INSERTVALUE)
+    return member_number(op) == part ? operand_bound(bounds, op, 1)
+                                     : part_bound(bounds, op->operands.at[0], part);
+  if (is_integral(result->type))
+    return integer_result_bound(bounds, op);
+  return is_shaped(result->type) ? shaped_result_bound(bounds, result, part) : DYNAMIC;
 }
 
 // A loop may count an integer up without end, but seldom grows a buffer.
-int64_t value_bound(Bounds *bounds, const Value *value) {
+static int64_t part_bound(Bounds *bounds, const Value *value, int64_t part) {
   const Type *type = value->type;
-  int64_t known = 0, *slot;
-  FOR_EACH (size, type->shape)
-    known = MAX(known, size);
-  if (is_bool(type) || (is_shaped(type) && has_static_shape(type)))
-    return MAX(known, 1);
-  int64_t bound = recall(bounds, value, is_integral(type) ? DYNAMIC : 0, &slot);
+  int64_t bound = 0, *slot;
+  if (part == EVERY_PART && is_shaped(type) && !is_unranked(type)) {
+    for (int dim = 0; dim < rank_of(type); dim++)
+      bound = larger(bound, part_bound(bounds, value, dim));
+    return bound;
+  }
+  if (is_shaped(type) && part >= 0 && part < rank_of(type) && type->shape.at[part] != DYNAMIC)
+    return type->shape.at[part];
+  if (is_bool(type))
+    return 1;
+  const intptr_t query[] = {(intptr_t)value, part};
+  bound = recall(bounds, intern_bytes(&bounds->queries, query, sizeof query),
+                 is_integral(type) ? DYNAMIC : 0, &slot);
   if (!slot)
     return bound;
   bounds->depth++;
-  *slot = larger(known, value->op ? result_bound(bounds, value) : argument_bound(bounds, value));
+  *slot = value->op ? result_bound(bounds, value, part) : argument_bound(bounds, value, part);
   bounds->depth--;
   return *slot;
 }
 
+int64_t value_bound(Bounds *bounds, const Value *value) {
+  return part_bound(bounds, value, EVERY_PART);
+}
+
 int64_t element_bound(Bounds *bounds, const Value *shaped) {
   int64_t count = is_unranked(shaped->type) ? value_bound(bounds, shaped) : 1;
-  FOR_EACH (size, shaped->type->shape)
-    count = size_multiply(count, size == DYNAMIC ? value_bound(bounds, shaped) : size);
+  for (int dim = 0; dim < rank_of(shaped->type); dim++)
+    count = size_multiply(count, part_bound(bounds, shaped, dim));
   return count;
 }
 
@@ -225,9 +279,11 @@ static int64_t structured_bound(Bounds *bounds, const Op *op) {
   Ints sizes = static_loop_sizes(op);
   int64_t count = 1;
   for (int loop = 0; loop < sizes.count; loop++) {
-    for (int i = 0; i < op->operands.count; i++)
-      if (result_of_dim(indexing_maps(op).at[i], loop) >= 0)
-        sizes.at[loop] = smaller(sizes.at[loop], value_bound(bounds, op->operands.at[i]));
+    for (int i = 0; i < op->operands.count; i++) {
+      int dim = result_of_dim(indexing_maps(op).at[i], loop);
+      if (dim >= 0)
+        sizes.at[loop] = smaller(sizes.at[loop], part_bound(bounds, op->operands.at[i], dim));
+    }
     count = size_multiply(count, sizes.at[loop]);
   }
   return count;
@@ -254,15 +310,22 @@ static int64_t iteration_bound(Bounds *bounds, const Op *loop) {
   return DYNAMIC;
 }
 
+// Any indirect call may reach a function whose address is taken.
+static int64_t calls_through(Bounds *bounds, const Op *reference) {
+  if (is_call(reference) || !enclosing(reference, FUNCTION))
+    return block_runs(bounds, reference->block);
+  int64_t runs = reference->code == OP_FUNC_CONSTANT && bounds->indirect_calls.count ? 0 : DYNAMIC;
+  FOR_EACH (call, bounds->indirect_calls)
+    runs = size_add(runs, block_runs(bounds, call->block));
+  return runs;
+}
+
 static int64_t entry_block_runs(Bounds *bounds, const Op *owner) {
   if (has_trait(owner, FUNCTION)) {
-    int64_t runs = !is_public(owner)                                               ? 0
-                   : bounds->entry && same_text(symbol_name(owner), bounds->entry) ? 1
-                                                                                   : DYNAMIC;
+    bool is_entry = bounds->entry && same_text(symbol_name(owner), bounds->entry);
+    int64_t runs = is_entry ? 1 : is_public(owner) ? DYNAMIC : 0;
     FOR_EACH (user, users_of(bounds, owner))
-      runs = size_add(runs, is_call(user) || !enclosing(user, FUNCTION)
-                                ? block_runs(bounds, user->block)
-                                : DYNAMIC);
+      runs = size_add(runs, calls_through(bounds, user));
     return runs;
   }
   int64_t runs = owner->block ? block_runs(bounds, owner->block) : 1;

@@ -8,6 +8,8 @@ typedef struct {
   const char *entry; // the function that runs once; NULL if there is none
   Map users;         // from a symbol to the Ops that refer to it, and from a block to its branches
   Map bounds;        // of values, and of how often blocks run
+  Interner queries;
+  Ops indirect_calls;
   int depth;
 } Bounds;
 

@@ -3,7 +3,7 @@
 // Optimizing a loop nest takes LLVM about as long as running a few million unoptimized operations.
 // `estimate_work` bounds how many each top-level op can run, while tensors still show their sizes.
 // What stays below that is *cold*: it gets plain loops and the fast back end. Whatever cannot be
-// bounded is hot, so a wrong guess costs compile time and never run time.
+// bounded is hot.
 //
 // The verdict is kept by source location, which every op inherits from the op it was lowered from.
 #pragma once
