@@ -16,11 +16,17 @@ static void verify_same_contents(const Op *op) {
           "expects %s and %s to have one shape", type_text(from), type_text(to));
 }
 
+static void require_alike(const Op *op, const Type *a, const Type *b) {
+  require_same_element(op, a, b);
+  REQUIRE(op, shapes_compatible(a, b), "expects %s and %s to have one shape", type_text(a),
+          type_text(b));
+}
+
+static void verify_clone(const Op *op) { require_alike(op, operand_type(op, 0), result_type(op)); }
+
 static void verify_materialize(const Op *op) {
   const Type *source = operand_type(op, 0), *dest = operand_type(op, 1);
-  require_same_element(op, source, dest);
-  REQUIRE(op, shapes_compatible(source, dest), "expects %s and %s to have one shape",
-          type_text(source), type_text(dest));
+  require_alike(op, source, dest);
   require_types(op, "its results", types_of(op->results), is_tensor(dest) ? TYPES(dest) : NO_TYPES);
   REQUIRE(op, is_memref(dest) == (op_attr(op, "writable") != NULL),
           "must be marked writable exactly when the destination is a memref");

@@ -147,8 +147,7 @@ void verify_linalg_contract(const Op *op) {
   FOR_EACH (map, maps)
     REQUIRE(op, is_projected_permutation(map), "expects each map to list distinct loops");
   uint64_t left = map_dims(maps.at[0]), right = map_dims(maps.at[1]), out = map_dims(maps.at[2]);
-  REQUIRE(op, !(out & ~(left | right)) && !((left ^ right) & ~out),
-          "expects each loop to occur in at least two operands");
+  REQUIRE(op, !((left ^ right) & ~out), "expects each contracted loop in both inputs");
   REQUIRE(op, left & right & ~out, "needs a loop to contract");
 }
 

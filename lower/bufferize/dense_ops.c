@@ -67,6 +67,19 @@ static Values lower_empty(Builder *b, const Lowering *l) {
   return one_value(buffer);
 }
 
+static Values lower_from_elements(Builder *b, const Lowering *l) {
+  const Type *type = buffer_type(result_type(l->op));
+  Value *buffer = allocate(b, type, all_sizes(type, NO_VALUES));
+  Ints strides = row_major_strides(b->ctx, type->shape);
+  for (int i = 0; i < l->op->operands.count; i++) {
+    Values indices = {0};
+    for (int dim = 0; dim < strides.count; dim++)
+      PUSH(b->ctx, indices, idx(b, i / strides.at[dim] % type->shape.at[dim]));
+    store(b, l->op->operands.at[i], buffer, indices);
+  }
+  return one_value(buffer);
+}
+
 static Values lower_cast(Builder *b, const Lowering *l) {
   Value *source = buffer_of(l, 0);
   const Type *type = buffer_type(result_type(l->op));
@@ -128,6 +141,7 @@ LowerOp *const dense_lowerings[OP_COUNT] = {
     [OP_TENSOR_EXPAND_SHAPE] = lower_reshape,
     [OP_TENSOR_EXTRACT] = lower_read,
     [OP_TENSOR_EXTRACT_SLICE] = lower_extract_slice,
+    [OP_TENSOR_FROM_ELEMENTS] = lower_from_elements,
     [OP_TENSOR_INSERT] = lower_insert,
     [OP_TENSOR_INSERT_SLICE] = lower_insert_slice,
     [OP_VECTOR_TRANSFER_READ] = lower_read,

@@ -20,6 +20,19 @@ Values dims_of(Builder *b, Value *shaped) {
   return sizes;
 }
 
+Value *rank_value(Builder *b, Value *shaped) {
+  return unary(b, is_tensor(shaped->type) ? OP_TENSOR_RANK : OP_MEMREF_RANK, shaped);
+}
+
+Value *size_of(Builder *b, Value *shaped) {
+  if (!is_unranked(shaped->type))
+    return product_of(b, dims_of(b, shaped));
+  Loop dims = for_begin(b, idx(b, 0), rank_value(b, shaped), idx(b, 1), VALUES(idx(b, 1)));
+  Value *size =
+      binary(b, is_tensor(shaped->type) ? OP_TENSOR_DIM : OP_MEMREF_DIM, shaped, dims.index);
+  return for_end(b, &dims, VALUES(mul(b, dims.carried.at[0], size))).at[0];
+}
+
 Values dynamic_sizes(const Type *type, Values sizes) {
   Values dynamic = {0};
   for (int i = 0; i < rank_of(type); i++)

@@ -7,6 +7,10 @@
 Value *dim_of(Builder *b, Value *shaped, int dim);
 Values dims_of(Builder *b, Value *shaped);
 
+// These also take one with no rank. The second gives how many elements it has.
+Value *rank_value(Builder *b, Value *shaped);
+Value *size_of(Builder *b, Value *shaped);
+
 // Those of `sizes` that `type` leaves dynamic.
 Values dynamic_sizes(const Type *type, Values sizes);
 

@@ -1,5 +1,6 @@
 // What the verifier checks for static sizes, asserted once before each op for dynamic ones.
 #include "lower/emit/structured.h"
+#include "lower/emit/tensor.h"
 #include "lower/passes.h"
 
 // Linear subscripts are largest in the first or the last iteration of each loop.
@@ -42,6 +43,9 @@ static void check_generic(Builder *b, const Op *op) {
 static void check_cast(Builder *b, const Op *op) {
   const Type *to = result_type(op);
   Value *all_fit = number_of(bool_type(b->ctx), 1);
+  if (is_unranked(operand_type(op, 0)) && !is_unranked(to))
+    check(b, compare(b, CMP_EQ, rank_value(b, op->operands.at[0]), idx(b, rank_of(to))),
+          "a tensor's rank does not agree with the static one here");
   for (int dim = 0; dim < rank_of(to); dim++) {
     if (to->shape.at[dim] == DYNAMIC)
       continue;
@@ -52,13 +56,48 @@ static void check_cast(Builder *b, const Op *op) {
   check(b, all_fit, "a tensor's sizes do not agree with the static ones here");
 }
 
+static Value *all_equal(Builder *b, Values left, Values right) {
+  Value *all = number_of(bool_type(b->ctx), 1);
+  for (int i = 0; i < left.count; i++)
+    if (left.at[i] != right.at[i])
+      all = binary(b, OP_ARITH_ANDI, all, compare(b, CMP_EQ, left.at[i], right.at[i]));
+  return all;
+}
+
+// The sizes that the op takes its first operand to have.
+static Values assumed_sizes(Builder *b, const Op *op) {
+  if (op->code == OP_BUFFERIZATION_MATERIALIZE)
+    return dims_of(b, op->operands.at[1]);
+  if (op->code != OP_TENSOR_EXPAND_SHAPE)
+    return slice_sizes(op);
+  Values sizes = {0}, parts = op_mixed(op, "output_shape");
+  FOR_EACH (group, op_attr(op, "reassociation")->elements) {
+    Value *size =
+        product_of(b, SLICE(parts, group->elements.at[0]->integer, group->elements.count));
+    PUSH(b->ctx, sizes, size);
+  }
+  return sizes;
+}
+
+static void check_source(Builder *b, const Op *op) {
+  Values assumed = assumed_sizes(b, op);
+  Values actual = dims_of(b, op->operands.at[0]);
+  if (actual.count == assumed.count)
+    check(b, all_equal(b, actual, assumed), "the sizes of this op's operands do not agree");
+}
+
 void check_sizes(Op *module, const LowerOptions *options) {
   (void)options;
   WALK (op, module) {
     Builder b = builder_before(op);
+    if (op->code == OP_TENSOR_PARALLEL_INSERT_SLICE) // nothing else may stand beside it
+      b = (Builder){op->ctx, op_parent(op)->block, op_parent(op), op->loc};
     if (op->code == OP_LINALG_GENERIC)
       check_generic(&b, op);
     else if (op->code == OP_TENSOR_CAST)
       check_cast(&b, op);
+    else if (op->code == OP_TENSOR_INSERT_SLICE || op->code == OP_TENSOR_PARALLEL_INSERT_SLICE ||
+             op->code == OP_TENSOR_EXPAND_SHAPE || op->code == OP_BUFFERIZATION_MATERIALIZE)
+      check_source(&b, op);
   }
 }
