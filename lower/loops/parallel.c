@@ -162,7 +162,7 @@ static void lower_loop(Op *op, const LowerOptions *options) {
                 loop_bounds(op, "upper"), .step = loop_bounds(op, "step")};
   const char *obstacle = options->optimize ? find_obstacle(&p, options) : "of -O0";
   if (options->remarks)
-    report(op->ctx, SEVERITY_REMARK, op->loc, "'%s' %s%s", op_name(op),
+    report(op->ctx, SEVERITY_REMARK, op->loc, "this loop %s%s",
            obstacle ? "stays on one thread because " : "runs on threads", obstacle ? obstacle : "");
   Values starts = regrouping_starts(&p);
   op_replace(op, obstacle ? emit_nest(&p, NO_VALUES, op_group(op, "inits"))

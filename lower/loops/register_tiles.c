@@ -1,0 +1,245 @@
+// Two free loops, the *rows* and the *columns*, move outwards, and a tile of their iterations runs
+// the rest of the band in lockstep. Columns are the lanes of vectors where memory allows.
+//
+//   parallel (other free loops, block of rows, block of columns)
+//     for each block of the tied loop
+//       for each tile of columns, then each vector that is left
+//         for each tile of rows, then each row that is left
+//           the kernel: the tied loops and the body, with the tile's sums in registers
+#include "lower/emit/memory.h"
+#include "lower/loops/band.h"
+#include "lower/loops/dependence.h"
+#include "lower/loops/invariants.h"
+#include "lower/loops/lockstep.h"
+
+enum {
+  LARGEST_KERNEL = 320, // ops, in all copies
+  MOST_ROWS = 4,
+  MOST_COLUMNS = 4, // vectors or scalars
+  ROW_TILES_PER_BLOCK = 8,
+  COLUMN_TILES_PER_BLOCK = 16,
+  STREAMS = 8, // rows of memory that a prefetcher follows at once
+};
+
+typedef struct {
+  const Band *band;
+  Op *rows, *columns; // `rows` may be NULL
+  int64_t lanes;      // 0 for scalars
+  int64_t tile_rows, tile_columns;
+  int64_t tied_block; // 0 unless the one tied loop is cut into blocks
+  Op *kernel;         // holds it; its arguments are the row, the column and the tied loop's range
+} Tiling;
+
+enum { ROW, COLUMN, TIED_BEGIN, TIED_END, KERNEL_ARGS };
+
+static Op *head_of(const Tiling *t) { return t->band->loops.at[0]; }
+
+static bool can_jam(const Op *loop, const Op *head) {
+  return known_int(op_value(loop, "step")) == 1 && (uint64_t)known_trips(loop) > 1 &&
+         can_run_in_lockstep(head, loop_index(loop));
+}
+
+static bool has_inner_loop(const Op *loop) {
+  WALK (op, loop)
+    if (has_trait(op, LOOP))
+      return true;
+  return false;
+}
+
+// Scalar columns pay only where the innermost loop waits for its own last iteration.
+static void choose_columns(Tiling *t, const Target *target) {
+  const Band *band = t->band;
+  bool waits = has_inner_loop(LAST(band->loops)) || LAST(band->tied) == LAST(band->loops);
+  FOR_EACH (loop, band->free) {
+    if (!can_jam(loop, head_of(t)))
+      continue;
+    int64_t size = lane_size(head_of(t), loop_index(loop));
+    int64_t lanes = size ? target->vector_bytes / size : 0;
+    if (lanes > 1 && (uint64_t)known_trips(loop) >= (uint64_t)lanes) {
+      t->columns = loop;
+      t->lanes = lanes;
+    } else if (waits && !t->lanes) {
+      t->columns = loop;
+    }
+  }
+}
+
+// The rows of a tile should share as many of the columns' loads as can be.
+static void choose_rows(Tiling *t) {
+  Map by_column = values_varying_with(head_of(t), loop_index(t->columns));
+  int most = 1;
+  FOR_EACH (loop, all_but(t->band->free, t->columns, NULL)) {
+    Map by_row = values_varying_with(head_of(t), loop_index(loop));
+    int shared = 0;
+    FOR_EACH (access, accesses_in(head_of(t)))
+      shared += !is_write(access) && map_get(&by_column, op_result(access)) &&
+                !map_get(&by_row, op_result(access));
+    if (shared >= most && can_jam(loop, head_of(t))) {
+      t->rows = loop;
+      most = shared;
+    }
+  }
+}
+
+static int64_t width_of(const Tiling *t) { return MAX(t->lanes, 1); }
+
+// Half of the registers hold sums.
+static void choose_sizes(Tiling *t, const Target *target) {
+  Ops ops = nested_ops(head_of(t));
+  Map written = scratch_map(head_of(t)->ctx);
+  int64_t stored = 0, carried = 1;
+  FOR_EACH (op, ops) {
+    stored += op->code == OP_MEMREF_STORE && map_add(&written, accessed_memref(op));
+    carried = MAX(carried, op->code == OP_SCF_FOR ? op->results.count : 0);
+  }
+  int64_t copies =
+      MAX(MIN(target->vector_registers / 2 / MAX(stored, carried), LARGEST_KERNEL / ops.count), 1);
+  t->tile_rows = t->rows ? MAX(MIN(copies / 2, MOST_ROWS), 1) : 1;
+  t->tile_columns = MIN(copies / t->tile_rows, MOST_COLUMNS);
+  if (t->rows && known_trips(t->rows) != DYNAMIC)
+    t->tile_rows = MIN(t->tile_rows, known_trips(t->rows));
+  if (known_trips(t->columns) != DYNAMIC)
+    t->tile_columns = MIN(t->tile_columns, known_trips(t->columns) / width_of(t));
+
+  // A tile of columns reads a panel, which the next rows should find in the cache.
+  int64_t panel_rows = target->l1_bytes / 2 / (t->tile_columns * target->vector_bytes);
+  if (t->lanes && t->band->tied.count == 1 && !has_inner_loop(LAST(t->band->loops)))
+    t->tied_block = t->rows ? panel_rows : STREAMS;
+  if (t->tied_block && (uint64_t)known_trips(t->band->tied.at[0]) <= 2 * (uint64_t)t->tied_block)
+    t->tied_block = 0;
+}
+
+static void build_kernel(Builder *outer, Tiling *t, Map *indices) {
+  const Type *index = index_type(outer->ctx);
+  t->kernel = BUILD(outer, OP_SCF_EXECUTE_REGION, NO_VALUES);
+  Block *body = region_add_block(t->kernel->regions.at[0],
+                                 block_create(outer->ctx, TYPES(index, index, index, index)));
+  if (t->rows)
+    map_put(indices, loop_index(t->rows), body->args.at[ROW]);
+  map_put(indices, loop_index(t->columns), body->args.at[COLUMN]);
+  Builder b = builder_at_end(body, outer->loc);
+  Map never_empty = scratch_map(b.ctx);
+  LIST(Loop) loops = {0};
+  FOR_EACH (tied, t->band->tied) {
+    Values range = t->tied_block ? DROP(body->args, TIED_BEGIN) : tied->operands;
+    PUSH(b.ctx, loops, for_begin(&b, range.at[0], range.at[1], op_value(tied, "step"), NO_VALUES));
+    map_put(indices, loop_index(tied), LAST(loops).index);
+    map_add(&never_empty, LAST(loops).index);
+  }
+  emit_band_body(&b, t->band, t->band->loops.count, indices);
+  while (loops.count)
+    loop_end(&b, &loops.at[--loops.count]);
+  BUILD(&b, OP_SCF_YIELD, NO_VALUES);
+  hoist_index_arithmetic(t->kernel);
+  keep_elements_in_registers(t->kernel, &never_empty);
+}
+
+// `corner` has the kernel's arguments for the first row and column.
+static void emit_tile(Builder *b, const Tiling *t, Values corner, Ints shape, Value *mask) {
+  Values columns = {0};
+  for (int64_t i = 0; i < shape.at[COLUMN]; i++)
+    PUSH(b->ctx, columns, add(b, corner.at[COLUMN], idx(b, i * width_of(t))));
+  Groups copies = {0};
+  for (int64_t i = 0; i < shape.at[ROW]; i++) {
+    Value *row = add(b, corner.at[ROW], idx(b, i));
+    FOR_EACH (column, columns)
+      PUSH(b->ctx, copies,
+           COPY(b->ctx, VALUES(row, column, corner.at[TIED_BEGIN], corner.at[TIED_END])));
+  }
+  const Block *body = op_body(t->kernel, 0);
+  emit_in_lockstep(b, body, copies, (LaneShape){t->lanes, body->args.at[COLUMN], mask});
+}
+
+static bool may_leave_rest(const Op *loop, int64_t size) {
+  return size > 1 && (known_trips(loop) == DYNAMIC || known_trips(loop) % size);
+}
+
+// Where the whole tiles of a block end.
+static Value *tiles_end(Builder *b, const Op *loop, Range block, int64_t size) {
+  if (!may_leave_rest(loop, size))
+    return block.end;
+  return sub(b, block.end, binary(b, OP_ARITH_REMUI, sub(b, block.end, block.begin), idx(b, size)));
+}
+
+static void emit_rows(Builder *b, const Tiling *t, Range rows, Values corner, int64_t columns,
+                      Value *mask) {
+  if (!t->rows) {
+    emit_tile(b, t, corner, INTS(1, columns), mask);
+    return;
+  }
+  Value *edges[] = {rows.begin, tiles_end(b, t->rows, rows, t->tile_rows), rows.end};
+  for (int part = 0; part <= may_leave_rest(t->rows, t->tile_rows); part++) {
+    int64_t height = part ? 1 : t->tile_rows;
+    Loop loop = for_begin(b, edges[part], edges[part + 1], idx(b, height), NO_VALUES);
+    corner.at[ROW] = loop.index;
+    emit_tile(b, t, corner, INTS(height, columns), mask);
+    loop_end(b, &loop);
+  }
+}
+
+static void emit_block(Builder *b, const Tiling *t, Range rows, Range columns, Range tied) {
+  int64_t size = t->tile_columns * width_of(t);
+  Value *edges[] = {columns.begin, tiles_end(b, t->columns, columns, size), columns.end};
+  for (int part = 0; part <= may_leave_rest(t->columns, size); part++) {
+    Loop loop =
+        for_begin(b, edges[part], edges[part + 1], idx(b, part ? width_of(t) : size), NO_VALUES);
+    Value *mask = part && may_leave_rest(t->columns, width_of(t))
+                      ? lane_mask(b, sub(b, columns.end, loop.index), t->lanes)
+                      : NULL;
+    emit_rows(b, t, rows, VALUES(rows.begin, loop.index, tied.begin, tied.end),
+              part ? 1 : t->tile_columns, mask);
+    loop_end(b, &loop);
+  }
+}
+
+static void emit_blocks(Builder *b, Tiling *t) {
+  Op *blocked[] = {t->rows, t->columns};
+  int64_t sizes[] = {t->tile_rows * ROW_TILES_PER_BLOCK,
+                     t->tile_columns * width_of(t) * (t->lanes ? COLUMN_TILES_PER_BLOCK : 2)};
+  int first = t->rows ? ROW : COLUMN;
+  Map indices = scratch_map(b->ctx);
+  Values starts = parallel_begin(b, all_but(t->band->free, t->rows, t->columns),
+                                 (Ops){blocked + first, 2 - first, 0},
+                                 (Ints){sizes + first, 2 - first, 0}, &indices);
+  Range none = {idx(b, 0), idx(b, 0)}, ranges[] = {none, none};
+  for (int i = first; i <= COLUMN; i++)
+    ranges[i] =
+        (Range){starts.at[i - first], block_end(b, blocked[i], starts.at[i - first], sizes[i])};
+  build_kernel(b, t, &indices);
+  if (t->tied_block) {
+    const Op *tied = t->band->tied.at[0];
+    Value *step = mul(b, op_value(tied, "step"), idx(b, t->tied_block));
+    Loop loop = for_begin(b, op_value(tied, "lower"), op_value(tied, "upper"), step, NO_VALUES);
+    emit_block(b, t, ranges[ROW], ranges[COLUMN],
+               (Range){loop.index, block_end(b, tied, loop.index, t->tied_block)});
+    loop_end(b, &loop);
+  } else {
+    emit_block(b, t, ranges[ROW], ranges[COLUMN], none);
+  }
+  op_erase(t->kernel);
+  parallel_end(b);
+}
+
+const char *emit_register_tiles(Builder *b, const Band *band, const Target *target) {
+  Tiling t = {.band = band};
+  if (!band->tied.count && !has_inner_loop(LAST(band->loops)))
+    return NULL;
+  choose_columns(&t, target);
+  if (!t.columns)
+    return NULL;
+  choose_rows(&t);
+  choose_sizes(&t, target);
+  if (!t.lanes && t.tile_rows * t.tile_columns == 1)
+    return NULL;
+
+  // The kernel touches its elements before its loops start, so none of those may be empty.
+  Value *runs = number_of(bool_type(b->ctx), 1);
+  FOR_EACH (tied, band->tied)
+    runs = binary(b, OP_ARITH_ANDI, runs,
+                  compare(b, CMP_SLT, op_value(tied, "lower"), op_value(tied, "upper")));
+  Branch branch = if_begin(b, runs);
+  emit_blocks(b, &t);
+  if_end(b, &branch, NO_VALUES);
+  return format(b->ctx, "run in register tiles of %lld x %lld%s", (long long)t.tile_rows,
+                (long long)(t.tile_columns * width_of(&t)), t.lanes ? ", in vectors" : "");
+}
