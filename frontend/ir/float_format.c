@@ -1,6 +1,7 @@
 #include "frontend/ir/float_format.h"
 
 #include <math.h>
+#include <stdint.h>
 
 #define FORMAT(name, width, exponent, fraction, bias_, specials_, ...)                             \
   {name, width, exponent, fraction, .bias = (bias_), .specials = SPECIALS_##specials_, __VA_ARGS__}
@@ -67,6 +68,18 @@ FloatBits float_encode(const FloatFormat *format, double value) {
   bool negative = signbit(value);
   if (!isfinite(value))
     return encode_beyond_range(format, negative, isnan(value));
+  if (format == &float_formats[FLOAT_F32])
+    return ((union {
+             float real;
+             uint32_t bits;
+           }){(float)value})
+        .bits;
+  if (format == &float_formats[FLOAT_F64])
+    return ((union {
+             double real;
+             uint64_t bits;
+           }){value})
+        .bits;
   int lowest = !format->exponent_only - format->bias;
   int exponent = value == 0 || ilogb(value) < lowest ? lowest : ilogb(value);
   // The leading bit of a normal number carries into the exponent field.

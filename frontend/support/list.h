@@ -63,7 +63,9 @@ static inline void *list_grow(Arena *arena, const void *items, int count, int *c
   return count ? memcpy(grown, items, item_size * (size_t)count) : grown;
 }
 
-static inline bool same_text(const char *a, const char *b) { return *a == *b && !strcmp(a, b); }
+static inline bool same_text(const char *a, const char *b) {
+  return *a == *b && (a == b || !strcmp(a, b));
+}
 
 static inline bool starts_with(const char *text, const char *prefix) {
   return !strncmp(text, prefix, strlen(prefix));

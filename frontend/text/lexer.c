@@ -1,8 +1,20 @@
 #include "frontend/text/lexer.h"
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
-static bool is_letter(char c) { return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_'; }
-static bool is_word_part(char c) { return is_letter(c) || is_digit(c) || c == '$' || c == '.'; }
+typedef enum { DIGIT = 1, LETTER = 2, WORD_MARK = 4, DASH = 8, BLANK = 16, MARK = 32 } CharClass;
+
+static const unsigned char char_classes[256] = {
+    ['0' ... '9'] = DIGIT, ['a' ... 'z'] = LETTER, ['A' ... 'Z'] = LETTER,
+    ['_'] = LETTER,        ['$'] = WORD_MARK,      ['.'] = WORD_MARK,
+    ['-'] = DASH | MARK,   [' '] = BLANK,          ['\t' ... '\r'] = BLANK,
+    ['(' ... ','] = MARK,  ['<' ... '?'] = MARK,   ['{' ... '}'] = MARK,
+    ['['] = MARK,          [']'] = MARK,           [':'] = MARK,
+    ['/'] = MARK,
+};
+
+static bool is_a(char c, CharClass any) { return char_classes[(unsigned char)c] & any; }
+static bool is_digit(char c) { return is_a(c, DIGIT); }
+static bool is_letter(char c) { return is_a(c, LETTER); }
+static bool is_word_part(char c) { return is_a(c, DIGIT | LETTER | WORD_MARK); }
 
 int hex_digit_value(char c) {
   if (is_digit(c))
@@ -28,7 +40,7 @@ static size_t wide_blank_size(const char *at) {
 
 static const char *skip_blanks(const char *at) {
   for (;;) {
-    if (*at == ' ' || (*at >= '\t' && *at <= '\r'))
+    if (is_a(*at, BLANK))
       at++;
     else if (at[0] == '/' && at[1] == '/')
       at += strcspn(at, "\r\n");
@@ -101,7 +113,7 @@ static Token lex_number(const char *start) {
 static Token lex_name(Context *ctx, TokenKind kind, const char *sigil) {
   const char *at = skip_digits(sigil + 1);
   if (at == sigil + 1)
-    while (is_word_part(*at) || *at == '-')
+    while (is_a(*at, DIGIT | LETTER | WORD_MARK | DASH))
       at++;
   if (at == sigil + 1)
     error_at(ctx, (Loc){.at = sigil}, "expected a name after '%c'", *sigil);
@@ -115,12 +127,15 @@ static Token lex_symbol(Context *ctx, const char *at) {
 }
 
 static Token lex_punctuation(Context *ctx, const char *at) {
-  static const char *const long_marks[] = {"->", "...", "{-#", "#-}"};
-  for (int i = 0; i < COUNT_OF(long_marks); i++)
-    if (*at == *long_marks[i] && starts_with(at, long_marks[i]))
-      return (Token){TOKEN_PUNCTUATION, at, strlen(long_marks[i])};
-  if (*at && strchr("()[]{}<>,:=+-*?|/", *at))
-    return (Token){TOKEN_PUNCTUATION, at, 1};
+  if (at[0] == '-' && at[1] == '>')
+    return token(TOKEN_PUNCTUATION, at, at + 2);
+  if (is_a(*at, MARK) && at[1] != '-')
+    return token(TOKEN_PUNCTUATION, at, at + 1);
+  FOR_EACH (mark, NAMES("...", "{-#", "#-}"))
+    if (starts_with(at, mark))
+      return token(TOKEN_PUNCTUATION, at, at + strlen(mark));
+  if (is_a(*at, MARK))
+    return token(TOKEN_PUNCTUATION, at, at + 1);
   reject_curly_quote(ctx, at);
   if (*at > ' ' && *at <= '~')
     error_at(ctx, (Loc){.at = at}, "unexpected character '%c'", *at);

@@ -1,6 +1,7 @@
 // Numbers, and the dense and sparse constants that are made of them.
 #include "frontend/text/parser_internal.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 Literal parse_literal(Parser *p) {
@@ -50,6 +51,27 @@ static bool read_integer(Literal literal, unsigned char *bytes, size_t size, con
   return !top_bit || !(is_index(type) || type->flags & TYPE_SIGNED);
 }
 
+// Few digits make an exact double, as small powers of ten do, so one operation rounds correctly.
+static double read_real(Token token) {
+  static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+  const char *at = token.at, *end = at + token.size, *point = NULL;
+  uint64_t digits = 0;
+  for (; at < end && (*at | 0x20) != 'e'; at++) {
+    if (*at == '.')
+      point = at;
+    else
+      digits = 10 * digits + (uint64_t)(*at - '0');
+  }
+  if (at - token.at > DBL_DIG + 1 || end - at > 5)
+    return strtod(token.at, NULL);
+  long exponent = (at < end ? strtol(at + 1, NULL, 10) : 0) - (at - point - 1);
+  if (labs(exponent) >= COUNT_OF(powers))
+    return strtod(token.at, NULL);
+  return exponent < 0 ? (double)digits / powers[-exponent] : (double)digits * powers[exponent];
+}
+
 // NULL, or what is wrong.
 static const char *read_literal(Literal literal, unsigned char *bytes, size_t size,
                                 const Type *type) {
@@ -63,8 +85,7 @@ static const char *read_literal(Literal literal, unsigned char *bytes, size_t si
   if (!is_float(type))
     return "this number is not a value of";
   if (token.kind == TOKEN_FLOAT) {
-    FloatBits bits =
-        float_encode(type->format, strtod(token.at, NULL) * (literal.negative ? -1 : 1));
+    FloatBits bits = float_encode(type->format, read_real(token) * (literal.negative ? -1 : 1));
     memcpy(bytes, &bits, size);
     return NULL;
   }
@@ -157,7 +178,8 @@ static HexBytes decode_digits(HexDigits text, HexDigits *faults) {
 }
 
 // Models have hundreds of megabytes of these, so they are decoded straight to their final place.
-Bytes decode_hex(Context *ctx, Token string, size_t skipped) {
+Bytes decode_hex(const Parser *p, Token string, size_t skipped) {
+  Context *ctx = p->ctx;
   size_t framing = sizeof "\"0x\"" - 1 + 2 * skipped;
   bool valid = starts_with(string.at, "\"0x") && string.size % 2 == 0 && string.size >= framing;
   size_t size = valid ? (string.size - framing) / 2 : 0;
@@ -175,6 +197,7 @@ Bytes decode_hex(Context *ctx, Token string, size_t skipped) {
   }
   for (size_t i = 0; i < sizeof faults; i++)
     valid &= !faults[i];
+  forget_text(p, (Bytes){string.at, string.size});
   if (!valid)
     error_at(ctx, (Loc){.at = string.at}, "expected \"0x\" and %spairs of hex digits",
              skipped ? "the alignment and data, as " : "");
@@ -205,7 +228,7 @@ static const Attr *read_elements(Elements e, const Type *type) {
   if (!is_number_or_complex(type->element))
     PARSE_ERROR(&p, "expected a constant of numbers, but the type is %s", type_text(type));
   if (at_kind(&p, TOKEN_STRING)) {
-    bytes = decode_hex(p.ctx, p.token, 0);
+    bytes = decode_hex(&p, p.token, 0);
     bytes = is_bool(type->element) ? unpack_bits(p.ctx, bytes, element_count(type)) : bytes;
   } else if (!at_token(&p, ">")) {
     Text text = scratch_text(p.ctx);

@@ -17,13 +17,19 @@ static void require_text(Context *ctx, Bytes text) {
     error_at(ctx, start, "this file is in UTF-16; save it as UTF-8");
 }
 
-void forget_text_before(const Parser *p, const char *at) {
+void forget_text(const Parser *p, Bytes text) {
+  const Source *source = p->file->source;
+  if (source->is_mapped && (uintptr_t)text.at - (uintptr_t)source->text.at < source->text.size)
+    discard_pages((char *)text.at, text.size);
+}
+
+void forget_text_so_far(const Parser *p) {
   enum { STEP = 1 << 20 };
-  ParsedFile *file = p->file;
-  if (!file->source->is_mapped || p->splice || at - file->resident < STEP)
+  const char **resident = &p->file->resident;
+  if (p->splice || p->token.at - *resident < STEP)
     return;
-  discard_pages((char *)file->resident, (size_t)(at - file->resident));
-  file->resident = at;
+  forget_text(p, (Bytes){*resident, (size_t)(p->token.at - *resident)});
+  *resident = p->token.at;
 }
 
 // file := (op | alias | resources)*

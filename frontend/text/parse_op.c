@@ -359,5 +359,5 @@ void parse_op(Parser *p, Block *block) {
   // The text of an upgrade is in the scratch arena.
   if (!p->splice)
     arena_release(&p->ctx->scratch, mark);
-  forget_text_before(p, p->token.at);
+  forget_text_so_far(p);
 }

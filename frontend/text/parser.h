@@ -37,11 +37,21 @@ static inline Loc here(const Parser *p) {
 static inline bool at_kind(const Parser *p, TokenKind kind) { return p->token.kind == kind; }
 
 static inline bool token_is(Token token, const char *text) {
-  return *token.at == *text && token.size == strlen(text) && !memcmp(token.at, text, token.size);
+  if (*token.at != *text || !token.size)
+    return false;
+  return token.size == 1 ? !text[1]
+                         : token.size == strlen(text) && !memcmp(token.at, text, token.size);
 }
 
 static inline bool at_token(const Parser *p, const char *text) { return token_is(p->token, text); }
-bool consume(Parser *p, const char *text);
+
+static inline bool consume(Parser *p, const char *text) {
+  if (!at_token(p, text))
+    return false;
+  advance(p);
+  return true;
+}
+
 void expect(Parser *p, const char *text);
 
 // "expected WHAT, but found TOKEN"

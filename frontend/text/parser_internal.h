@@ -25,8 +25,9 @@ struct ParsedFile {
 
 // ---- parse_file.c
 
-// Keeps a large file from staying in memory. The text can still be read.
-void forget_text_before(const Parser *p, const char *at);
+// These keep a large file from staying in memory. The text can still be read.
+void forget_text(const Parser *p, Bytes text);
+void forget_text_so_far(const Parser *p);
 
 // ---- tokens.c
 
@@ -104,7 +105,7 @@ const Attr *parse_dense_array(Parser *p);
 const Type *parse_constant_type(Parser *p, const Type *type);
 
 // The interned bytes of a string "0x...", without the first `skipped`.
-Bytes decode_hex(Context *ctx, Token string, size_t skipped);
+Bytes decode_hex(const Parser *p, Token string, size_t skipped);
 
 // ---- parse_attr.c
 

@@ -28,11 +28,13 @@ void print_integers(Printer *p, Ints values) {
     PRINT(p, i ? ", " : "", values.at[i]);
 }
 
-static void print_hex_byte(Printer *p, char byte) {
+static void print_hex(Printer *p, Bytes bytes) {
   static const char digits[] = "0123456789ABCDEF";
-  char *out = text_extend(&p->out, 2);
-  out[0] = digits[byte >> 4 & 15];
-  out[1] = digits[byte & 15];
+  char *out = text_extend(&p->out, 2 * bytes.size);
+  for (size_t i = 0; i < bytes.size; i++) {
+    out[2 * i] = digits[bytes.at[i] >> 4 & 15];
+    out[2 * i + 1] = digits[bytes.at[i] & 15];
+  }
 }
 
 void print_string(Printer *p, Bytes text) {
@@ -41,7 +43,7 @@ void print_string(Printer *p, Bytes text) {
     bool plain = *c >= ' ' && *c <= '~' && *c != '"' && *c != '\\';
     text_append(&p->out, plain ? c : "\\", 1);
     if (!plain)
-      print_hex_byte(p, *c);
+      print_hex(p, (Bytes){c, 1});
   }
   PRINT(p, "\"");
 }
@@ -87,16 +89,36 @@ void print_enum_value(Printer *p, const EnumInfo *enumeration, int64_t value) {
 static void print_bits(Printer *p, Bytes bytes) {
   PRINT(p, "0x");
   for (size_t i = bytes.size; i--;)
-    print_hex_byte(p, bytes.at[i]);
+    print_hex(p, (Bytes){bytes.at + i, 1});
+}
+
+// Without an exponent, if few enough digits read back as the same bits. Those then make an exact
+// double, as the power of ten does, so their quotient is what a reader gets.
+static bool print_plain_float(Printer *p, const Attr *attr) {
+  int64_t scale = 10;
+  for (double size = fabs(attr->real); size * (double)scale < 1e15 && scale < 1000000000000000;
+       scale *= 10) {
+    int64_t digits = (int64_t)(size * (double)scale + 0.5);
+    double value = copysign((double)digits / (double)scale, attr->real);
+    if (float_encode(attr->type->format, value) != float_bits(attr))
+      continue;
+    PRINT(p, signbit(value) ? "-" : "", digits / scale);
+    size_t point = p->out.size;
+    PRINT(p, scale + digits % scale);
+    p->out.at[point] = '.';
+    return true;
+  }
+  return false;
 }
 
 // The fewest digits that read back as the same bits; the bits themselves if there are none.
 static void print_float(Printer *p, const Attr *attr) {
-  for (int decimals = 1; isfinite(attr->real) && decimals < DBL_DECIMAL_DIG; decimals++) {
+  double size = fabs(attr->real);
+  if ((size == 0 || (size >= 1e-3 && size < 1e7)) && print_plain_float(p, attr))
+    return;
+  for (int decimals = 1; isfinite(size) && decimals < DBL_DECIMAL_DIG; decimals++) {
     char text[40];
-    bool plain = attr->real == 0 || (fabs(attr->real) >= 1e-3 && fabs(attr->real) < 1e7);
-    snprintf(text, sizeof text, plain && decimals < DBL_DIG ? "%.*f" : "%.*e", decimals,
-             attr->real);
+    snprintf(text, sizeof text, "%.*e", decimals, attr->real);
     if (float_encode(attr->type->format, strtod(text, NULL)) == float_bits(attr)) {
       PRINT(p, text);
       return;
@@ -156,8 +178,7 @@ static void print_dense(Printer *p, const Attr *dense) {
     print_element(p, dense_element(dense, 0));
   } else if (count > MOST_LISTED_ELEMENTS && !is_bool(dense->type->element)) {
     PRINT(p, "\"0x");
-    for (size_t i = 0; i < dense->bytes.size; i++)
-      print_hex_byte(p, dense->bytes.at[i]);
+    print_hex(p, dense->bytes);
     PRINT(p, "\"");
   } else if (count) {
     print_listed(p, dense);

@@ -27,6 +27,7 @@ static void parse_group(Parser *p, bool is_builtin) {
     if (is_builtin)
       map_put(&p->file->blobs, name,
               arena_copy(&p->file->arena, &(Blob){.hex = p->token}, sizeof(Blob)));
+    forget_text(p, (Bytes){p->token.at, p->token.size});
     advance(p);
   }
 }
@@ -70,7 +71,7 @@ const Attr *parse_dense_resource(Parser *p, const Type *type) {
     return opaque_attr(p->ctx,
                        format(p->ctx, "dense_resource<%.*s>", (int)written.size, written.at), type);
   if (!blob->bytes.at)
-    blob->bytes = decode_hex(p->ctx, blob->hex, HEADER_SIZE);
+    blob->bytes = decode_hex(p, blob->hex, HEADER_SIZE);
   int64_t size = size_multiply(element_count(type), (int64_t)attr_element_size(type->element));
   if (!is_number_or_complex(type->element) || size != (int64_t)blob->bytes.size)
     error_at(p->ctx, loc, "the resource '%s' has %zu bytes, which is not the size of %s", name,

@@ -76,13 +76,17 @@ static void print_variable(Printer *p, const Op *op, ElementKind kind, const cha
   }
 }
 
+static bool opens(char c) { return c == '(' || c == '[' || c == '<'; }
+static bool closes(char c) { return c == ')' || c == ']' || c == '>'; }
+static bool separates(char c) { return c == ':' || c == ',' || c == '='; }
+
 // Takes back the space at `gap` if nothing followed it, or where it would look wrong.
 static void close_gap(const Form *form, size_t gap) {
   Text *out = &form->p->out;
   char before = out->at[gap - 1], after = out->at[gap + 1];
-  bool joins_name = after && strchr("([<", after) && !strchr(":,=>])", before) &&
+  bool joins_name = opens(after) && !separates(before) && !closes(before) &&
                     (form->p->flushed + gap > form->start || after == '(');
-  if (after && !strchr("([<", before) && !strchr(")]>, ", after) && !joins_name)
+  if (after && !opens(before) && !closes(after) && after != ',' && after != ' ' && !joins_name)
     return;
   memmove(out->at + gap, out->at + gap + 1, out->size - gap);
   out->size--;

@@ -40,13 +40,6 @@ Token peek(const Parser *p) {
   return ahead.token;
 }
 
-bool consume(Parser *p, const char *text) {
-  if (!at_token(p, text))
-    return false;
-  advance(p);
-  return true;
-}
-
 // What is missing at the end of a line is reported there, not at the start of the next.
 void expected(const Parser *p, const char *what) {
   bool on_later_line = memchr(p->previous_end, '\n', (size_t)(p->token.at - p->previous_end));
