@@ -1,5 +1,6 @@
 #include "frontend/text/encoding.h"
 
+#include "frontend/ir/verify.h"
 #include "frontend/text/parser.h"
 #include "frontend/text/printer.h"
 
@@ -32,23 +33,106 @@ static Level parse_level(Parser *p) {
   return level;
 }
 
-// map := '(' dim, ... ')' '->' '(' (expr ':' level), ... ')'
-static void parse_level_map(Parser *p, SparseEncoding *encoding) {
-  AffineNames names = {0};
-  AffineExprs exprs = {0};
+// slice := '(' offset ',' size ',' stride ')', each a number or '?'
+static void parse_slice(Parser *p, SparseEncoding *encoding) {
   Loc loc = here(p);
-  FOR_EACH_ITEM (p, "(", ")")
-    PUSH(p->ctx, names.dims, parse_word(p));
-  expect(p, "->");
+  Ints slice = {0};
   FOR_EACH_ITEM (p, "(", ")") {
+    PUSH(p->ctx, slice, consume(p, "?") ? DYNAMIC : parse_integer(p));
+    if (LAST(slice) != DYNAMIC && LAST(slice) < (slice.count > 1))
+      error_at(p->ctx, loc, "a slice needs an offset of 0 or more, and a positive size and stride");
+  }
+  if (slice.count != 3)
+    error_at(p->ctx, loc, "expected a slice's offset, size and stride");
+  APPEND(p->ctx, encoding->slices, slice);
+}
+
+static Names parse_names(Parser *p, const char *open, const char *close) {
+  Names names = {0};
+  if (at_token(p, open))
+    FOR_EACH_ITEM (p, open, close)
+      PUSH(p->ctx, names, parse_word(p));
+  return names;
+}
+
+// dim := name ['=' expr] [':' '#sparse_tensor<slice' slice '>']
+static void parse_dim(Parser *p, SparseEncoding *encoding, AffineNames *names, AffineNames *levels,
+                      AffineExprs *inverse) {
+  PUSH(p->ctx, names->dims, parse_word(p));
+  if (consume(p, "="))
+    PUSH(p->ctx, *inverse, parse_affine_expr(p, levels));
+  if (consume(p, ":")) {
+    FOR_EACH (token, NAMES("#sparse_tensor", "<", "slice"))
+      expect(p, token);
+    parse_slice(p, encoding);
+    expect(p, ">");
+  }
+}
+
+static bool same_linear_forms(AffineExprs a, AffineExprs b) {
+  for (int i = 0; a.count == b.count && i < a.count; i++) {
+    LinearForm left, right;
+    if (!affine_linear_form(a.at[i], &left) || !affine_linear_form(b.at[i], &right) ||
+        memcmp(&left, &right, sizeof left) != 0)
+      return false;
+  }
+  return a.count == b.count;
+}
+
+// map := ['[' symbol, ... ']'] ['{' name, ... '}'] '(' dim, ... ')'
+//        '->' '(' ([name '='] expr ':' level), ... ')'
+// Returns the dimensions in terms of the named levels, if they are written.
+static AffineExprs parse_level_map(Parser *p, SparseEncoding *encoding) {
+  AffineNames names = {.symbols = parse_names(p, "[", "]")};
+  AffineNames levels = {.dims = parse_names(p, "{", "}"), .symbols = names.symbols};
+  AffineExprs exprs = {0}, inverse = {0};
+  FOR_EACH_ITEM (p, "(", ")")
+    parse_dim(p, encoding, &names, &levels, &inverse);
+  expect(p, "->");
+  Loc loc = here(p);
+  FOR_EACH_ITEM (p, "(", ")") {
+    if (exprs.count < levels.dims.count) {
+      expect(p, levels.dims.at[exprs.count]);
+      expect(p, "=");
+    }
     PUSH(p->ctx, exprs, parse_affine_expr(p, &names));
     expect(p, ":");
     PUSH(p->ctx, encoding->levels, parse_level(p));
   }
-  encoding->dim_to_level = affine_map(p->ctx, names.dims.count, 0, exprs);
-  if (!exprs.count || exprs.count > MAX_RANK ||
-      __builtin_popcountll(map_dims(encoding->dim_to_level)) != names.dims.count)
-    error_at(p->ctx, loc, "expected between 1 and %d levels that use every dimension", MAX_RANK);
+  if (levels.dims.count && levels.dims.count != exprs.count)
+    error_at(p->ctx, loc, "expected the %d levels that were named", levels.dims.count);
+  encoding->dim_to_level = affine_map(p->ctx, names.dims.count, names.symbols.count, exprs);
+  return inverse;
+}
+
+// Up to release 17: "compressed-nu-no" and the like.
+static Level parse_older_level(Parser *p) {
+  Loc loc = here(p);
+  const char *text = parse_string(p).at;
+  size_t length = strcspn(text, "-_");
+  const EnumCase *known = find_enum_case(&level_formats, format(p->ctx, "%.*s", (int)length, text));
+  if (!known || known->value == LEVEL_STRUCTURED)
+    error_at(p->ctx, loc, "unknown level type \"%s\"", text);
+  Level level = {.format = (LevelFormat)known->value};
+  for (text += length; *text; text += 3) {
+    if (starts_with(text + 1, "hi") && level.format == LEVEL_COMPRESSED)
+      level.format = LEVEL_LOOSE_COMPRESSED;
+    else if (starts_with(text + 1, "nu") || starts_with(text + 1, "no"))
+      level.properties |= text[2] == 'u' ? LEVEL_NONUNIQUE : LEVEL_NONORDERED;
+    else
+      error_at(p->ctx, loc, "unknown level property \"%s\"", text + 1);
+  }
+  return level;
+}
+
+// Release 16 had two maps: the blocks, and then their order.
+static void parse_older_map(Parser *p, SparseEncoding *encoding, bool is_first) {
+  Loc loc = here(p);
+  const Attr *map = parse_attr(p), *other = encoding->dim_to_level;
+  const Attr *outer = is_first ? other : map, *inner = is_first ? map : other;
+  if (map->kind != ATTR_AFFINE_MAP || (other && outer->dim_count != inner->exprs.count))
+    error_at(p->ctx, loc, "expected an affine map to the levels");
+  encoding->dim_to_level = other ? compose_maps(outer, inner) : map;
 }
 
 static int parse_width(Parser *p) {
@@ -66,28 +150,122 @@ static bool consume_key(Parser *p, const char *key) {
   return true;
 }
 
+static bool parse_older_field(Parser *p, SparseEncoding *encoding) {
+  if (consume_key(p, "dimLevelType") || consume_key(p, "lvlTypes")) {
+    FOR_EACH_ITEM (p, "[", "]")
+      PUSH(p->ctx, encoding->levels, parse_older_level(p));
+  } else if (consume_key(p, "dimSlices") || consume_key(p, "slice")) {
+    FOR_EACH_ITEM (p, "[", "]")
+      parse_slice(p, encoding);
+  } else if (consume_key(p, "dimOrdering") || consume_key(p, "dimToLvl")) {
+    parse_older_map(p, encoding, false);
+  } else if (consume_key(p, "higherOrdering")) {
+    parse_older_map(p, encoding, true);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+static const char *structured_fault(const SparseEncoding *encoding, int level) {
+  if (level + 1 != encoding->levels.count)
+    return "a structured level must be the last";
+  FOR_EACH (before, SLICE(encoding->levels, 0, level))
+    if (before.format != LEVEL_DENSE)
+      return "the levels before a structured one must be dense";
+  for (int other = 0; other <= level; other++) {
+    LevelSource source = level_source(encoding->dim_to_level, other);
+    if (source.part == PART_WITHIN_BLOCK &&
+        (other != level || source.block != LAST(encoding->levels).m))
+      return "structured[n, m] needs one blocked dimension, with blocks of m";
+  }
+  return NULL;
+}
+
+static const char *level_fault(const SparseEncoding *encoding, int index) {
+  Level level = encoding->levels.at[index];
+  Level before = index ? encoding->levels.at[index - 1] : (Level){.format = LEVEL_BATCH};
+  if (level.format == LEVEL_BATCH && before.format != LEVEL_BATCH)
+    return "batch levels must come first";
+  if (level.properties & LEVEL_SOA && level.format != LEVEL_SINGLETON)
+    return "only a singleton level can be soa";
+  if (level.properties && is_full(level))
+    return "a dense or batch level has no properties";
+  if (level.format == LEVEL_SINGLETON && before.format != LEVEL_SINGLETON && !has_positions(before))
+    return "a singleton level must follow a compressed or singleton one";
+  if (before.format == LEVEL_SINGLETON && level.format == LEVEL_SINGLETON &&
+      (level.properties ^ before.properties) & LEVEL_SOA)
+    return "all or none of the singleton levels must be soa";
+  return level.format == LEVEL_STRUCTURED ? structured_fault(encoding, index) : NULL;
+}
+
+static bool is_real(const Attr *value) {
+  return value->kind == ATTR_INTEGER || value->kind == ATTR_FLOAT;
+}
+
+static const char *encoding_fault(const SparseEncoding *encoding, AffineExprs inverse) {
+  const Attr *map = encoding->dim_to_level;
+  if (!map->dim_count || map->dim_count > MAX_RANK || map->exprs.count > MAX_RANK ||
+      map->exprs.count != encoding->levels.count)
+    return "a sparse encoding needs a 'map' with 1 to 64 dimensions and levels";
+  if (!map->symbol_count && !is_invertible(map))
+    return "each dimension needs one level, or two as 'd floordiv n' and 'd mod n'";
+  if (!map->symbol_count && inverse.count && !same_linear_forms(inverse, level_to_dim(map)->exprs))
+    return "the expressions of the dimensions are not the inverse of those of the levels";
+  if (encoding->slices.count &&
+      (encoding->slices.count != 3 * map->dim_count || map->dim_count != map->exprs.count))
+    return "a slice needs one level and one slice(...) for each dimension";
+  FOR_EACH (value, ATTRS(encoding->explicit_value, encoding->implicit_value))
+    if (value && !is_real(value) && !starts_with(attr_text(value), "#complex.number"))
+      return "explicitVal and implicitVal must be numbers";
+  for (int level = 0; level < encoding->levels.count; level++)
+    if (level_fault(encoding, level))
+      return level_fault(encoding, level);
+  return NULL;
+}
+
 const Attr *parse_encoding(Parser *p) {
   SparseEncoding encoding = {0};
+  AffineExprs inverse = {0};
   Loc loc = here(p);
   expect(p, "<");
   for (expect(p, "{"); !consume(p, "}"); consume(p, ",")) {
-    if (!encoding.dim_to_level && consume_key(p, "map"))
-      parse_level_map(p, &encoding);
-    else if (consume_key(p, "posWidth"))
+    if (!encoding.levels.count && consume_key(p, "map"))
+      inverse = parse_level_map(p, &encoding);
+    else if (consume_key(p, "posWidth") || consume_key(p, "pointerBitWidth"))
       encoding.position_width = parse_width(p);
-    else if (consume_key(p, "crdWidth"))
+    else if (consume_key(p, "crdWidth") || consume_key(p, "indexBitWidth"))
       encoding.coordinate_width = parse_width(p);
     else if (consume_key(p, "explicitVal"))
       encoding.explicit_value = parse_attr(p);
     else if (consume_key(p, "implicitVal"))
       encoding.implicit_value = parse_attr(p);
-    else
+    else if (!parse_older_field(p, &encoding))
       expected(p, "map, posWidth, crdWidth, explicitVal or implicitVal");
   }
   expect(p, ">");
   if (!encoding.dim_to_level)
-    error_at(p->ctx, loc, "a sparse encoding needs a 'map'");
+    encoding.dim_to_level = identity_map(p->ctx, encoding.levels.count);
+  const char *fault = encoding_fault(&encoding, inverse);
+  if (fault)
+    error_at(p->ctx, loc, "%s", fault);
   return encoding_attr(p->ctx, encoding);
+}
+
+void check_encoding(Context *ctx, const Type *tensor, Loc loc) {
+  const SparseEncoding *encoding = tensor->encoding->sparse;
+  if (!encoding)
+    return;
+  if (encoding->dim_to_level->dim_count != rank_of(tensor))
+    error_at(ctx, loc, "this encoding is for rank %d, but the tensor has rank %d",
+             encoding->dim_to_level->dim_count, rank_of(tensor));
+  FOR_EACH (value, ATTRS(encoding->explicit_value, encoding->implicit_value))
+    if (value && value->type && value->type != tensor->element)
+      error_at(ctx, loc, "this encoding's value %s is not of the tensor's element type, %s",
+               attr_text(value), type_text(tensor->element));
+  const Attr *implicit = encoding->implicit_value;
+  if (implicit && is_real(implicit) && (implicit->real != 0 || implicit->integer))
+    error_at(ctx, loc, "this encoding's implicitVal must be zero");
 }
 
 static void print_level(Printer *p, Level level) {
@@ -101,10 +279,27 @@ static void print_level(Printer *p, Level level) {
   }
 }
 
+static void print_slice(Printer *p, Ints slice) {
+  for (int i = 0; i < slice.count; i++) {
+    PRINT(p, i ? ", " : " : #sparse_tensor<slice(");
+    if (slice.at[i] == DYNAMIC)
+      PRINT(p, "?");
+    else
+      PRINT(p, slice.at[i]);
+  }
+  PRINT(p, ")>");
+}
+
 void print_encoding(Printer *p, const SparseEncoding *encoding) {
-  PRINT(p, "#sparse_tensor.encoding<{ map = (");
-  for (int i = 0; i < encoding->dim_to_level->dim_count; i++)
-    PRINT(p, i ? ", d" : "d", i);
+  const Attr *map = encoding->dim_to_level;
+  PRINT(p, "#sparse_tensor.encoding<{ map = ");
+  for (int i = 0; i < map->symbol_count; i++)
+    PRINT(p, i ? ", s" : "[s", i, i + 1 == map->symbol_count ? "]" : "");
+  for (int i = 0; i < map->dim_count; i++) {
+    PRINT(p, i ? ", d" : "(d", i);
+    if (encoding->slices.count)
+      print_slice(p, SLICE(encoding->slices, 3L * i, 3));
+  }
   for (int i = 0; i < encoding->levels.count; i++) {
     PRINT(p, i ? ", " : ") -> (");
     print_affine_expr(p, encoding->dim_to_level->exprs.at[i], NO_VALUES, NO_VALUES);

@@ -32,15 +32,6 @@ void require_storable(const Type *sparse, Loc loc) {
              type_text(sparse));
 }
 
-Types buffer_elements(const Type *sparse) {
-  Types elements = {0};
-  for (int level = 0; level < level_count(sparse); level++)
-    if (level_kind(sparse, level)->has_positions)
-      APPEND(sparse->ctx, elements, TYPES(position_type(sparse), coordinate_type(sparse)));
-  PUSH(sparse->ctx, elements, sparse->element);
-  return elements;
-}
-
 Types storage_types(const Type *sparse) {
   Context *ctx = sparse->ctx;
   Types types = {0};

@@ -27,11 +27,9 @@ typedef struct {
 // Reports an error if the tensor has a level or a map that mlirc cannot store.
 void require_storable(const Type *sparse, Loc loc);
 
-static inline int level_count(const Type *sparse) { return sparse_encoding(sparse)->levels.count; }
 const LevelKind *level_kind(const Type *sparse, int level);
 
 // The element type of each buffer, and the type of each field.
-Types buffer_elements(const Type *sparse);
 Types storage_types(const Type *sparse);
 
 // Indices among the buffers. A level's coordinates follow its positions.
