@@ -101,17 +101,33 @@ static void emit_bitcast(Generator *g, const Op *op) {
 }
 
 // The bound is clamped first, so that lanes can be compared in 32 bits.
-static void emit_create_mask(Generator *g, const Op *op) {
-  unsigned lanes = (unsigned)element_count(result_type(op));
+static LLVMValueRef mask_row(Generator *g, LLVMValueRef bound, unsigned lanes) {
   Parts steps = {0};
   for (unsigned lane = 0; lane < lanes; lane++)
     PUSH(g->ctx, steps, LLVMConstInt(g->i32, lane, false));
-  LLVMValueRef bound = scalar(g, op->operands.at[0]);
+
   bound = call_intrinsic(g, "llvm.smax", OVERLOADS(g->i64), PARTS(bound, int64(g, 0)));
   bound = call_intrinsic(g, "llvm.smin", OVERLOADS(g->i64), PARTS(bound, int64(g, lanes)));
   bound = splat_row(g, LLVMBuildTrunc(g->b, bound, g->i32, ""), lanes);
-  bind_parts(g, op_result(op),
-             PARTS(LLVMBuildICmp(g->b, LLVMIntSLT, LLVMConstVector(steps.at, lanes), bound, "")));
+  return LLVMBuildICmp(g->b, LLVMIntSLT, LLVMConstVector(steps.at, lanes), bound, "");
+}
+
+// Each dimension, from the last outwards, repeats the rows so far or leaves them empty.
+static void emit_create_mask(Generator *g, const Op *op) {
+  const Type *type = result_type(op);
+  Parts rows = PARTS(mask_row(g, scalar(g, LAST(op->operands)), (unsigned)row_length(type)));
+  LLVMValueRef empty = LLVMConstNull(LLVMTypeOf(rows.at[0]));
+  for (int dim = rank_of(type) - 2; dim >= 0; dim--) {
+    Parts inner = rows;
+    rows = (Parts){0};
+    for (int64_t i = 0; i < type->shape.at[dim]; i++) {
+      LLVMValueRef is_set =
+          LLVMBuildICmp(g->b, LLVMIntSGT, scalar(g, op->operands.at[dim]), int64(g, i), "");
+      FOR_EACH (row, inner)
+        PUSH(g->ctx, rows, LLVMBuildSelect(g->b, is_set, row, empty, ""));
+    }
+  }
+  bind_parts(g, op_result(op), rows);
 }
 
 // Legalization leaves an accumulator on just the sums and products of floats, which are ordered.

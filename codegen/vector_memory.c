@@ -26,13 +26,11 @@ static LLVMValueRef stored_form(Generator *g, const Value *value) {
   return LLVMBuildZExt(g->b, bits, stored_type(g, type), "");
 }
 
-static void bind_loaded(Generator *g, const Op *op, LLVMValueRef row) {
-  const Type *type = result_type(op);
-  if (is_padded(type->element)) {
-    row = LLVMBuildTrunc(g->b, row, integer_row(g, type, type->element->width), "");
-    row = LLVMBuildBitCast(g->b, row, llvm_type(g, type), "");
-  }
-  bind_parts(g, op_result(op), PARTS(row));
+static LLVMValueRef loaded_form(Generator *g, const Type *type, LLVMValueRef row) {
+  if (!is_padded(type->element))
+    return row;
+  row = LLVMBuildTrunc(g->b, row, integer_row(g, type, type->element->width), "");
+  return LLVMBuildBitCast(g->b, row, llvm_type(g, type), "");
 }
 
 static LLVMValueRef first_address(Generator *g, const Op *op) {
@@ -56,11 +54,19 @@ static void describe_access(Generator *g, const Op *op, LLVMValueRef access) {
                   LLVMMetadataAsValue(g->llvm, LLVMMDNodeInContext2(g->llvm, &one, 1)));
 }
 
+// Legalization leaves a load of several rows only where they follow each other.
 void emit_vector_load(Generator *g, const Op *op) {
-  LLVMValueRef row =
-      LLVMBuildLoad2(g->b, stored_type(g, result_type(op)), first_address(g, op), "");
-  describe_access(g, op, row);
-  bind_loaded(g, op, row);
+  const Type *type = vector_type(INTS(row_length(result_type(op))), result_type(op)->element);
+  Parts rows = part_templates(g, result_type(op));
+  LLVMValueRef address = first_address(g, op), length = int64(g, row_length(type));
+  for (int i = 0; i < rows.count; i++) {
+    if (i)
+      address = LLVMBuildGEP2(g->b, llvm_type(g, type->element), address, &length, 1, "");
+    LLVMValueRef row = LLVMBuildLoad2(g->b, stored_type(g, type), address, "");
+    describe_access(g, op, row);
+    rows.at[i] = loaded_form(g, type, row);
+  }
+  bind_parts(g, op_result(op), rows);
 }
 
 void emit_vector_store(Generator *g, const Op *op) {
@@ -102,7 +108,7 @@ void emit_vector_masked_access(Generator *g, const Op *op) {
                      reads ? PARTS(place, mask, row) : PARTS(row, place, mask));
   LLVMAddCallSiteAttribute(call, reads ? 1 : 2, enum_attribute(g, "align", alignment_of(g, op)));
   if (reads)
-    bind_loaded(g, op, call);
+    bind_parts(g, op_result(op), PARTS(loaded_form(g, result_type(op), call)));
 }
 
 // Both memrefs are static, so only the pointers carry over.

@@ -1,4 +1,4 @@
-// The table of vector expansions, and the short ones: masks, constants and dynamic positions.
+// The table of vector expansions, and the short ones: vector.mask, constants and dynamic positions.
 #include "lower/legalize/vector.h"
 
 #include "frontend/ir/verify.h"
@@ -13,23 +13,8 @@ static void expand_constant(Builder *b, Op *op) {
   replace_with_fixed(b, op, VALUES(known));
 }
 
-// Each row is the mask of the last bound, or empty.
-static void expand_create_mask(Builder *b, Op *op) {
-  const Type *type = fixed_type(result_type(op));
-  if (rank_of(type) <= 1)
-    return;
-  Value *part = BUILD_VALUE(b, OP_VECTOR_CREATE_MASK, DROP(op->operands, 1),
-                            .types = TYPES(vector_part_type(type, 1)));
-  Value *result = zero_of(type);
-  for (int64_t i = 0; i < type->shape.at[0]; i++) {
-    Value *is_set = compare(b, CMP_SGT, op->operands.at[0], idx(b, i));
-    result = vector_insert(b, choose(b, is_set, part, zero_of(part->type)), result, INTS(i));
-  }
-  replace_with_fixed(b, op, VALUES(result));
-}
-
-// A dynamic row is found in a buffer. A position outside the vector means poison, so it may be
-// clamped.
+// A dynamic row is found in a buffer, as is a part of a vector that is in one anyway. A position
+// outside the vector means poison, so it may be clamped.
 static void expand_position(Builder *b, Op *op) {
   bool inserts = op->code == OP_VECTOR_INSERT, has_dynamic_row = false;
   Value *whole = op->operands.at[inserts];
@@ -37,7 +22,7 @@ static void expand_position(Builder *b, Op *op) {
   Ints shape = whole->type->shape;
   for (int i = 0; i < MIN(position.count, shape.count - 1); i++)
     has_dynamic_row |= known_int(position.at[i]) == DYNAMIC;
-  if (!has_dynamic_row)
+  if (!has_dynamic_row && (inserts || !is_large_vector(whole->type) || !holding_buffer(whole)))
     return;
   for (int i = 0; i < shape.count; i++)
     PUSH(b->ctx, indices,
@@ -82,7 +67,7 @@ Expansion *const vector_expansions[OP_COUNT] = {
     [OP_VECTOR_COMPRESSSTORE] = expand_packed_access,
     [OP_VECTOR_CONSTANT_MASK] = expand_constant,
     [OP_VECTOR_CONTRACT] = expand_maskable,
-    [OP_VECTOR_CREATE_MASK] = expand_create_mask,
+
     [OP_VECTOR_EXPANDLOAD] = expand_packed_access,
     [OP_VECTOR_EXTRACT] = expand_position,
     [OP_VECTOR_GATHER] = expand_vector_access,

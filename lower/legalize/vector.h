@@ -13,13 +13,31 @@ const Type *fixed_type(const Type *type);
 Value *fixed(Builder *b, Value *value);
 void replace_with_fixed(Builder *b, Op *op, Values values);
 
-// A stack buffer in the shape of a vector, and moving the whole vector from or to it.
+// A large vector is kept in a buffer, and worked on a piece at a time.
+enum { MOST_LANES_IN_REGISTERS = 1024, PIECE_LANES = 32 };
+
+static inline bool is_large_vector(const Type *type) {
+  return is_vector(type) && (uint64_t)element_count(type) > MOST_LANES_IN_REGISTERS;
+}
+
+// A new stack buffer in the shape of a vector: empty, or with the vector in it.
 Value *buffer_for(Builder *b, const Type *vector);
-Value *load_buffer(Builder *b, Value *buffer);
 Value *stored_in_buffer(Builder *b, Value *vector);
 
-// Like `stored_in_buffer`, for reading only.
+// The vector in such a buffer, which must not be written afterwards. It goes on holding the vector,
+// so users that read the buffer instead leave the load dead.
+Value *load_buffer(Builder *b, Value *buffer);
+
+// NULL unless `load_buffer` made the vector.
+Value *holding_buffer(const Value *vector);
+
+// Any buffer with the vector in it, for reading only.
 Value *readable_buffer(Builder *b, Value *vector);
+Value *reshape_buffer(Builder *b, Value *buffer, Ints shape);
+
+// Elements from number `first` on, in row-major order.
+Value *load_piece(Builder *b, Value *buffer, Value *first, int64_t lanes);
+void store_piece(Builder *b, Value *piece, Value *buffer, Value *first);
 
 // The address of these numbers, for the runtime.
 Value *table_address(Builder *b, Values numbers);
@@ -28,9 +46,8 @@ Value *table_address(Builder *b, Values numbers);
 
 Expansion expand_print;
 
-// Whether `print_buffer` can stand in for every use of the vector.
+// Whether every use of the vector is a print that reads it from a buffer.
 bool is_only_printed(const Value *vector);
-void print_buffer(Builder *b, Op *print, Value *buffer);
 
 // ---- vector_rows.c
 

@@ -1,5 +1,8 @@
 // Other forms of a vector: with a fixed length, and in a buffer.
+#include "frontend/ir/layout.h"
 #include "lower/legalize/vector.h"
+
+static const char held_mark[] = "mlirc.held";
 
 const Type *fixed_type(const Type *type) {
   return type->scalable ? vector_type(type->shape, type->element) : type;
@@ -20,16 +23,45 @@ Value *buffer_for(Builder *b, const Type *vector) {
   return stack_slot(b, memref_type(vector->shape, vector->element));
 }
 
+static Values index_constants(const Builder *b, Ints numbers) {
+  Values constants = {0};
+  FOR_EACH (number, numbers)
+    PUSH(b->ctx, constants, idx(b, number));
+  return constants;
+}
+
 static Values origin_of(const Builder *b, const Value *buffer) {
-  Values zeros = {0};
-  while (zeros.count < rank_of(buffer->type))
-    PUSH(b->ctx, zeros, idx(b, 0));
-  return zeros;
+  return index_constants(b, ZEROED(b->ctx, Ints, rank_of(buffer->type)));
 }
 
 Value *load_buffer(Builder *b, Value *buffer) {
   const Type *vector = vector_type(buffer->type->shape, buffer->type->element);
-  return load_vector(b, vector, buffer, origin_of(b, buffer), NULL);
+  return BUILD_VALUE(b, OP_VECTOR_LOAD, .groups = GROUPS(VALUES(buffer), origin_of(b, buffer)),
+                     .types = TYPES(vector), .attrs = NAMED({held_mark, unit_attr(b->ctx)}));
+}
+
+Value *holding_buffer(const Value *vector) {
+  const Op *load = defined_by(vector, OP_VECTOR_LOAD);
+  return load && op_attr(load, held_mark) ? load->operands.at[0] : NULL;
+}
+
+Value *reshape_buffer(Builder *b, Value *buffer, Ints shape) {
+  if (SAME_LIST(buffer->type->shape, shape))
+    return buffer;
+  return BUILD_VALUE(b, OP_MEMREF_REINTERPRET_CAST,
+                     .groups = GROUPS(VALUES(buffer), VALUES(idx(b, 0)), index_constants(b, shape),
+                                      index_constants(b, row_major_strides(b->ctx, shape))),
+                     .types = TYPES(memref_type(shape, buffer->type->element)));
+}
+
+Value *load_piece(Builder *b, Value *buffer, Value *first, int64_t lanes) {
+  Value *flat = reshape_buffer(b, buffer, INTS(element_count(buffer->type)));
+  return load_vector(b, vector_type(INTS(lanes), flat->type->element), flat, VALUES(first), NULL);
+}
+
+void store_piece(Builder *b, Value *piece, Value *buffer, Value *first) {
+  Value *flat = reshape_buffer(b, buffer, INTS(element_count(buffer->type)));
+  store_vector(b, piece, flat, VALUES(first), NULL);
 }
 
 Value *stored_in_buffer(Builder *b, Value *vector) {
@@ -43,6 +75,8 @@ static Value *constant_table(Builder *b, Ints shape, const Type *element, Bytes 
 }
 
 Value *readable_buffer(Builder *b, Value *vector) {
+  if (holding_buffer(vector))
+    return holding_buffer(vector);
   const Attr *known = constant_of(vector);
   if (!known || known->kind != ATTR_DENSE)
     return stored_in_buffer(b, vector);

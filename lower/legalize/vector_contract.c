@@ -113,11 +113,11 @@ static Value *accumulate_in_registers(Builder *b, const Product *p, const Type *
   return result;
 }
 
-static Value *accumulate_in_buffer(Builder *b, const Product *p, Value *acc) {
-  Value *buffer = stored_in_buffer(b, acc);
-  Loop rows = count_begin(b, idx(b, acc->type->shape.at[0]));
+static Value *accumulate_in_buffer(Builder *b, const Product *p, const Type *matrix, Value *acc) {
+  Value *buffer = acc ? stored_in_buffer(b, acc) : buffer_for(b, matrix);
+  Loop rows = count_begin(b, idx(b, matrix->shape.at[0]));
   Values at = VALUES(rows.index, idx(b, 0));
-  Value *row = load_vector(b, vector_part_type(acc->type, 1), buffer, at, NULL);
+  Value *row = acc ? load_vector(b, vector_part_type(matrix, 1), buffer, at, NULL) : NULL;
   store_vector(b, accumulate(b, p, 0, rows.index, VALUES(row)).at[0], buffer, at, NULL);
   loop_end(b, &rows);
   return load_buffer(b, buffer);
@@ -129,7 +129,8 @@ static Value *multiply(Builder *b, Product *p, Value *acc) {
   int64_t rows = shape_size(shape) / LAST(shape);
   int64_t registers = rows * (1 + (LAST(shape) * storage_size(element) - 1) / REGISTER_BYTES);
   int64_t steps = shape_size(sizes_of(b->ctx, p, p->reduced_dims));
-  p->is_unrolled = steps == 1 || registers * steps <= MOST_UNROLLED_STEPS;
+  p->is_unrolled =
+      shape_size(shape) <= MOST_LANES_IN_REGISTERS && registers * steps <= MOST_UNROLLED_STEPS;
   while (p->indices.count < p->sizes.count)
     PUSH(b->ctx, p->indices, idx(b, 0));
   prepare_factor(b, p, &p->lhs);
@@ -139,7 +140,7 @@ static Value *multiply(Builder *b, Product *p, Value *acc) {
   acc = acc ? reshape_vector(b, acc, matrix->shape) : NULL;
   Value *result = p->is_unrolled || registers <= MOST_CARRIED_REGISTERS
                       ? accumulate_in_registers(b, p, matrix, acc)
-                      : accumulate_in_buffer(b, p, acc);
+                      : accumulate_in_buffer(b, p, matrix, acc);
   return reshape_vector(b, result, shape);
 }
 

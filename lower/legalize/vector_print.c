@@ -26,7 +26,7 @@ static void finish_print(Builder *b, Op *print) {
   op_erase(print);
 }
 
-void print_buffer(Builder *b, Op *print, Value *buffer) {
+static void print_buffer(Builder *b, Op *print, Value *buffer) {
   const Type *element = buffer->type->element;
   Ints sizes = rank_of(buffer->type) ? buffer->type->shape : COPY(b->ctx, INTS(1));
   Values shape = VALUES(idx(b, storage_size(element)), idx(b, element->width), idx(b, sizes.count));

@@ -18,11 +18,30 @@ static Value *without_masked_lanes(Builder *b, CombiningKind kind, Value *source
 }
 
 static Value *combine_parts(Builder *b, CombiningKind kind, Value *source, Value *acc) {
+  if (is_large_vector(source->type)) {
+    Value *buffer = readable_buffer(b, source);
+    Loop loop = for_begin(b, idx(b, 0), idx(b, source->type->shape.at[0]), idx(b, 1), VALUES(acc));
+    Value *row = load_vector(b, acc->type, buffer, VALUES(loop.index, idx(b, 0)), NULL);
+    return for_end(b, &loop, VALUES(combine(b, kind, loop.carried.at[0], row))).at[0];
+  }
   for (int64_t i = 0; i < source->type->shape.at[0]; i++) {
     Value *part = vector_extract(b, source, INTS(i));
     acc = acc ? combine(b, kind, acc, part) : part;
   }
   return acc;
+}
+
+static Value *reduce_pieces(Builder *b, CombiningKind kind, Value *source, Value *acc,
+                            FastMath flags) {
+  int64_t count = element_count(source->type), rest = count % PIECE_LANES;
+  Value *buffer = readable_buffer(b, source);
+  acc = acc ? acc : combining_identity(b, kind, source->type->element);
+  Loop loop = for_begin(b, idx(b, 0), idx(b, count - rest), idx(b, PIECE_LANES), VALUES(acc));
+  Value *piece = load_piece(b, buffer, loop.index, PIECE_LANES);
+  acc = for_end(b, &loop, VALUES(reduce_vector(b, kind, piece, loop.carried.at[0], flags))).at[0];
+  return rest
+             ? reduce_vector(b, kind, load_piece(b, buffer, idx(b, count - rest), rest), acc, flags)
+             : acc;
 }
 
 // LLVM's reduction takes an accumulator for just the ordered kinds, and has only its own floats.
@@ -32,12 +51,16 @@ Value *lower_reduction(Builder *b, const Op *op, Value *mask) {
   Value *acc = op_value(op, "acc");
   bool is_ordered = is_float(element) && (kind == COMBINE_ADD || kind == COMBINE_MUL);
   bool is_native = !is_float(element) || is_llvm_type(element);
-  if (!mask && is_native && is_ordered == (acc != NULL))
+  bool is_large = is_large_vector(operand_type(op, 0));
+  if (!mask && is_native && !is_large && is_ordered == (acc != NULL))
     return NULL;
   Value *source = without_masked_lanes(b, kind, fixed(b, op_value(op, "source")), mask);
+  FastMath flags = (FastMath)op_int(op, "fastmath");
+  if (is_large)
+    return reduce_pieces(b, kind, source, acc, flags);
   if (!is_native)
     return combine_parts(b, kind, reshape_vector(b, source, INTS(row_length(source->type))), acc);
-  FastMath flags = (FastMath)op_int(op, "fastmath");
+
   if (is_ordered)
     return reduce_vector(b, kind, source, acc ? acc : combining_identity(b, kind, element), flags);
   Value *result = reduce_vector(b, kind, source, NULL, flags);

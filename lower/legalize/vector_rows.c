@@ -102,7 +102,8 @@ void expand_vector_access(Builder *b, Op *op) {
     Access element = {vector, accessed_base(op), op_group(op, "indices"),
                       .value = op->results.count ? NULL : op_value(op, "value")};
     op_replace(op, SLICE(VALUES(access_element(b, &element)), 0, op->results.count));
-  } else if (rank_of(vector) > 1 || is_strided) {
+  } else if ((rank_of(vector) > 1 || is_strided) &&
+             !(op->results.count && holding_buffer(op_result(op)))) {
     Access access = access_of(b, op);
     REQUIRE(op, is_indexed || rank_of(vector) <= rank_of(memref),
             "cannot find the %d dimensions of %s in %s", rank_of(vector), type_text(vector),

@@ -58,7 +58,7 @@ static Limits limits_of(const Transfer *t) {
 }
 
 static bool can_move_whole(const Transfer *t) {
-  return !t->access.mask &&
+  return !t->access.mask && !is_large_vector(accessed_vector(t->op)) &&
          (has_contiguous_rows(&t->access) || element_count(t->access.type) <= MOST_SINGLE_ELEMENTS);
 }
 
@@ -171,17 +171,6 @@ static Value *move_either_way(Builder *b, const Transfer *t, Limits limits) {
   return read.count ? read.at[0] : NULL;
 }
 
-// A vector that is only printed never has to be in registers.
-static void print_transfer(Builder *b, const Transfer *t, Op *op) {
-  Value *buffer = buffer_for(b, result_type(op));
-  move_buffer(b, t, buffer);
-  FOR_EACH_USE (use, op_result(op)) {
-    Builder at = builder_before(use->user);
-    print_buffer(&at, use->user, buffer);
-  }
-  op_erase(op);
-}
-
 // Moves the element of a memref of vectors that is at `position` of the op's vector.
 static Value *move_vector_element(Builder *b, const Op *op, Ints position) {
   Value *base = accessed_base(op), *inside = number_of(bool_type(b->ctx), 1);
@@ -228,17 +217,18 @@ void lower_transfer(Builder *b, Op *op, Fit fit) {
   Transfer t = transfer_of(b, op);
   Limits limits = fit == FIT_CERTAIN ? (Limits){0} : limits_of(&t);
   bool is_whole = can_move_whole(&t) && !limits.count;
-  bool is_small = element_count(accessed_vector(op)) <= MOST_SINGLE_ELEMENTS;
-  if (op->results.count && is_only_printed(op_result(op)) &&
-      !(is_whole && is_small && t.order.count <= 1)) {
-    print_transfer(b, &t, op);
-    return;
-  }
+  bool is_short_row =
+      element_count(accessed_vector(op)) <= MOST_SINGLE_ELEMENTS && t.order.count <= 1;
+  // A vector that is only printed never has to be in registers.
+  bool stays_in_buffer =
+      is_large_vector(accessed_vector(op)) ||
+      (op->results.count && is_only_printed(op_result(op)) && !(is_whole && is_short_row));
   bool may_fit = fit == FIT_UNKNOWN && can_move_whole(&t) && enclosing(op, LOOP);
   FOR_EACH (limit, limits)
     may_fit &= known_int(limit.room) == DYNAMIC;
-  Value *read = is_whole  ? move_rows(b, &t, NULL)
-                : may_fit ? move_either_way(b, &t, limits)
-                          : move_edge(b, &t);
+  Value *read = stays_in_buffer ? move_staged(b, &t)
+                : is_whole      ? move_rows(b, &t, NULL)
+                : may_fit       ? move_either_way(b, &t, limits)
+                                : move_edge(b, &t);
   replace_with_fixed(b, op, VALUES(read));
 }

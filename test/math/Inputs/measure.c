@@ -40,11 +40,12 @@ typedef struct {
 
 // `nearest` is the exact value, rounded to the type. `miss` is the result less the exact value.
 static double error_in_ulp(double result, double nearest, double miss, bool is_f64) {
+  if (result == nearest && !signbit(result) == !signbit(nearest))
+    return 0.5;
   if (isnan(nearest) || isnan(result))
     return isnan(nearest) && isnan(result) ? 0 : INFINITY;
-  if (isinf(nearest) || isinf(result))
-    return result == nearest ? 0 : INFINITY;
-  if (!signbit(result) != !signbit(nearest) || (nearest == 0 && miss == result && result != 0))
+  if (isinf(nearest) || isinf(result) || !signbit(result) != !signbit(nearest) ||
+      (nearest == 0 && miss == result && result != 0))
     return INFINITY;
   // The power of two below the value.
   uint64_t bits;
