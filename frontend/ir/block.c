@@ -2,7 +2,7 @@
 #include "frontend/ir/op.h"
 
 // Ops are numbered this far apart, so that most insertions find a free number.
-static const int64_t order_gap = INT64_C(1) << 32;
+static const int64_t order_gap = INT64_C(1) << 20;
 
 Region *region_create(Context *ctx) {
   Region *region = NEW(&ctx->arena, Region);
@@ -13,6 +13,7 @@ Region *region_create(Context *ctx) {
 Block *block_create(Context *ctx, Types arg_types) {
   Block *block = NEW(&ctx->arena, Block);
   block->ctx = ctx;
+  block->ordered = true;
   FOR_EACH (type, arg_types)
     block_add_arg(block, type);
   return block;

@@ -65,17 +65,25 @@ static void divide_values(const Op *op, Slots slots, int total, const char *what
     error_at(op->ctx, op->loc, "'%s' cannot have %d %s%s", op_name(op), total, what, plural(total));
 }
 
-static void attach_operands(Op *op, OpParts *parts) {
+// Most ops have one of a few lists of sizes, so they share them.
+static void share_group_sizes(Op *op, const int *sizes) {
+  static const int ones[] = {1, 1, 1, 1};
+  size_t size = sizeof *sizes * (size_t)op->schema->slots.count;
+  bool all_ones = size <= sizeof ones && !memcmp(sizes, ones, size);
+  op->group_sizes = all_ones ? ones : intern_bytes(&op->ctx->interner, sizes, size);
+}
+
+static void attach_operands(Op *op, OpParts *parts, int *sizes) {
   Slots slots = SLICE(op->schema->slots, 0, op->schema->operand_slot_count);
   if (!parts->groups.count)
-    divide_values(op, slots, parts->operands.count, "operand", op->group_sizes);
+    divide_values(op, slots, parts->operands.count, "operand", sizes);
   else if (parts->groups.count != slots.count)
     BUG("%s needs %d operand groups", op_name(op), slots.count);
   for (int i = 0; i < parts->groups.count; i++) {
     Values group = parts->groups.at[i];
     if (slots.at[i].static_attr && !find_attr(parts->attrs, slots.at[i].static_attr))
       group = split_mixed(op->ctx, &slots.at[i], group, &parts->attrs);
-    op->group_sizes[i] = group.count;
+    sizes[i] = group.count;
     APPEND(op->ctx, parts->operands, group);
   }
   set_operands(op, parts->operands);
@@ -96,9 +104,9 @@ static Types infer_results(const Op *op, const OpParts *parts) {
   return results;
 }
 
-static void attach_results(Op *op, Types types) {
+static void attach_results(Op *op, Types types, int *sizes) {
   int first = op->schema->operand_slot_count;
-  divide_values(op, DROP(op->schema->slots, first), types.count, "result", op->group_sizes + first);
+  divide_values(op, DROP(op->schema->slots, first), types.count, "result", sizes + first);
   op->results = (Values){NEW_ARRAY(&op->ctx->arena, Value *, types.count), types.count, 0};
   for (int i = 0; i < types.count; i++) {
     op->results.at[i] = value_create(types.at[i]);
@@ -139,11 +147,13 @@ static void attach_regions(Op *op, Regions regions) {
 Op *op_create(Context *ctx, OpCode code, OpParts parts) {
   Op *op = NEW(&ctx->arena, Op);
   *op = (Op){.ctx = ctx, .schema = op_schema(ctx, code), .code = code, .loc = parts.loc};
-  op->group_sizes = NEW_ARRAY(&ctx->arena, int, op->schema->slots.count);
+  int *sizes = NEW_ARRAY(&ctx->scratch, int, op->schema->slots.count);
+  op->group_sizes = sizes;
   parts.attrs.capacity = 0;
-  attach_operands(op, &parts);
+  attach_operands(op, &parts, sizes);
   set_attrs(op, parts.attrs);
-  attach_results(op, parts.types.count ? parts.types : infer_results(op, &parts));
+  attach_results(op, parts.types.count ? parts.types : infer_results(op, &parts), sizes);
+  share_group_sizes(op, sizes);
   attach_regions(op, parts.regions);
   op->successors = LIST_COPY(&ctx->arena, parts.successors);
   return op;
@@ -219,7 +229,10 @@ static void splice_operands(Op *op, int slot, Values old, Values values) {
   Values operands = SLICE(op->operands, 0, first);
   APPEND(op->ctx, operands, values);
   APPEND(op->ctx, operands, DROP(op->operands, first + old.count));
-  op->group_sizes[slot] += values.count - old.count;
+  int *sizes =
+      arena_copy(&op->ctx->scratch, op->group_sizes, sizeof(int) * (size_t)op->schema->slots.count);
+  sizes[slot] += values.count - old.count;
+  share_group_sizes(op, sizes);
   set_operands(op, operands);
 }
 

@@ -39,16 +39,16 @@ struct Value {
 struct Op {
   Context *ctx;
   const OpSchema *schema;
-  OpCode code;
-  bool erased;
+  OpCode code : 16;
+  bool erased : 1;
+  int64_t order : 47;
   Loc loc;
   Block *block;
   Op *prev, *next;
-  int64_t order;
   Values operands, results;
-  Use *uses;        // one for each operand
-  int *group_sizes; // one for each slot
-  NamedAttrs attrs; // in name order
+  Use *uses;              // one for each operand
+  const int *group_sizes; // one for each slot
+  NamedAttrs attrs;       // in name order
   Regions regions;
   Blocks successors;
 };

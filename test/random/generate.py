@@ -172,8 +172,8 @@ def tiled_update(p):
     return [result]
 
 
-def generate(seed):
-    """The text, and whether upstream should give the same output."""
+def generate(seed, hot=True):
+    """The text, and whether upstream should give the same output. Most are `hot` if allowed."""
     p = Program(seed)
     with p.function("private @work() attributes {no_inline}", []):
         run_steps(p, p.pick(2, 4, 7))
@@ -184,7 +184,11 @@ def generate(seed):
         p.emit("func.return")
     # A count that the compiler cannot bound makes it optimize everything.
     with p.function("@main()", []):
-        lower, upper, step = p.constant(0), p.pick(p.constant, p.opaque, p.opaque)(1), p.constant(1)
+        lower, upper, step = (
+            p.constant(0),
+            p.pick(p.constant, *[p.opaque] * 2 * hot)(1),
+            p.constant(1),
+        )
         with p.region(f"scf.for {p.fresh()} = {lower} to {upper} step {step} {{"):
             p.emit("func.call @work() : () -> ()")
         p.emit("func.return")
