@@ -21,17 +21,18 @@ include(cmake/Runtime.cmake)
 
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS frontend/*.c lower/*.c codegen/*.c)
 add_library(compiler OBJECT ${compiler_sources})
-target_link_libraries(compiler PUBLIC llvm)
+target_link_libraries(compiler PUBLIC llvm ${unwind_archive} ${lzma_archive})
+target_link_options(compiler PUBLIC LINKER:--wrap=__register_frame) # see codegen/jit_unwind.c
 
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c driver/*.cpp)
 add_executable(mlirc ${driver_sources})
-target_link_libraries(mlirc PRIVATE compiler runtime_objects builtins)
+target_link_libraries(mlirc PRIVATE compiler runtime_objects program_objects builtins)
 target_compile_definitions(mlirc PRIVATE MLIRC_VERSION="${PROJECT_VERSION}"
   LIBC_DIRECTORY="${LIBC_DIRECTORY}" DYNAMIC_LINKER="${DYNAMIC_LINKER}")
 # The JIT finds the runtime among the program's own dynamic symbols.
 target_link_options(mlirc PRIVATE LINKER:--export-dynamic LINKER:--exclude-libs,ALL
   ${LLVM_ABSENT_SYMBOLS})
-add_dependencies(mlirc mlirc_runtime mlirc_main)
+add_dependencies(mlirc mlirc_runtime mlirc_program)
 add_custom_command(TARGET mlirc POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink mlirc $<TARGET_FILE_DIR:mlirc>/mlirc-opt
   COMMAND ${CMAKE_COMMAND} -E create_symlink mlirc $<TARGET_FILE_DIR:mlirc>/mlirc-runner)

@@ -20,7 +20,7 @@ llvm_config(LLVM_INCLUDE_DIR --includedir)
 llvm_config(all_targets --targets-built)
 
 set(used_targets X86 AArch64 RISCV)
-llvm_config(libraries --link-static --libs orcjit passes lto option dtlto ${used_targets})
+llvm_config(libraries --link-static --libs orcjit orcdebugging passes lto option dtlto ${used_targets})
 list(FILTER libraries EXCLUDE REGEX Polly)
 
 # lld sets up Polly and every target for link-time optimization, which mlirc never asks of it.

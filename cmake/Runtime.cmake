@@ -3,14 +3,29 @@
 
 set(runtime_directory ${PROJECT_BINARY_DIR}/lib/mlirc)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/*.c)
-list(FILTER runtime_sources EXCLUDE REGEX "/main\\.c$")
-add_library(runtime_objects OBJECT ${runtime_sources})
-add_library(mlirc_runtime STATIC $<TARGET_OBJECTS:runtime_objects>)
-add_library(mlirc_main STATIC runtime/main.c)
-target_compile_options(runtime_objects PRIVATE -O2)
-set_target_properties(runtime_objects mlirc_runtime mlirc_main PROPERTIES
-  POSITION_INDEPENDENT_CODE ON ARCHIVE_OUTPUT_DIRECTORY ${runtime_directory})
+# Adds the objects NAME_objects, and their archive libmlirc_NAME.a.
+function(add_runtime_part name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  add_library(${name}_objects OBJECT ${sources})
+  add_library(mlirc_${name} STATIC $<TARGET_OBJECTS:${name}_objects> ${ARGN})
+  foreach(target ${name}_objects mlirc_${name})
+    target_compile_options(${target} PRIVATE -O2 -g0 -fdata-sections)
+    set_target_properties(${target} PROPERTIES
+      POSITION_INDEPENDENT_CODE ON ARCHIVE_OUTPUT_DIRECTORY ${runtime_directory})
+  endforeach()
+endfunction()
+
+add_runtime_part(runtime runtime)
+add_runtime_part(program runtime/program runtime/program/main.c)
+
+# libunwind, and what it needs, go into every executable.
+foreach(name unwind lzma)
+  find_library(${name}_archive lib${name}.a REQUIRED)
+  add_custom_command(OUTPUT ${runtime_directory}/libmlirc_${name}.a DEPENDS ${${name}_archive}
+    COMMAND ${CMAKE_OBJCOPY} --strip-debug -D ${${name}_archive} ${runtime_directory}/libmlirc_${name}.a)
+  target_sources(mlirc_program PRIVATE ${runtime_directory}/libmlirc_${name}.a)
+endforeach()
 
 # libgcc lacks some of the helpers that LLVM calls, such as those for bf16.
 file(GLOB builtins
@@ -35,7 +50,7 @@ add_library(builtins INTERFACE)
 target_include_directories(builtins INTERFACE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(builtins INTERFACE ${builtins})
 
-find_file(start_file Scrt1.o PATHS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH REQUIRED)
+find_file(start_file crt1.o PATHS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH REQUIRED)
 get_filename_component(LIBC_DIRECTORY ${start_file} DIRECTORY)
 set(dynamic_linker_x86_64 /lib64/ld-linux-x86-64.so.2)
 set(dynamic_linker_aarch64 /lib/ld-linux-aarch64.so.1)

@@ -6,16 +6,20 @@
 #include "lower/passes.h"
 
 typedef struct {
-  LLVMTargetMachineRef llvm;
-  Target target;
-  bool optimize;
-} Machine;
+  const char *triple; // NULL for this machine's
+  const char *cpu;    // NULL for this machine's, or with a triple for the oldest in common use
+  Names features;     // such as "+avx2" and "-fma"
+  bool optimize, debug_info;
+  bool is_program;  // whether the code will be linked or run here
+  bool marks_sites; // for back traces
+} MachineOptions;
 
 typedef struct {
-  const char *triple; // NULL for this machine's
-  Names features;     // such as "+avx2" and "-fma"
-  bool optimize;
-} MachineOptions;
+  LLVMTargetMachineRef llvm;
+  Target target;
+  bool optimize, debug_info, marks_sites;
+  uint64_t cpu_features; // of a program: a bit for each row of cpu_features.def
+} Machine;
 
 Machine create_machine(Context *ctx, const MachineOptions *options);
 
@@ -29,12 +33,3 @@ typedef enum { FORMAT_OBJECT, FORMAT_ASSEMBLY, FORMAT_LLVM_IR } OutputFormat;
 Bytes emit_code(Context *ctx, LLVMModuleRef module, const Machine *machine, OutputFormat format);
 
 typedef LIST(Bytes) Objects;
-
-// The address of a symbol that the program does not define, or NULL.
-typedef void *Resolver(Context *ctx, const char *name);
-
-// Reports an error at the first function that is used and that `resolve` does not know.
-void require_defined(const Op *module, Resolver *resolve);
-
-// Links objects into this process, where they stay, and gives the address of one of their symbols.
-uintptr_t load_objects(Context *ctx, Objects objects, Resolver *resolve, const char *symbol);

@@ -1,6 +1,13 @@
 // The JIT takes the same objects that would be written to files.
-#include <llvm-c/LLJIT.h>
+#include "codegen/jit.h"
 
+#include <inttypes.h>
+#include <llvm-c/LLJIT.h>
+#include <llvm-c/LLJITUtils.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "codegen/elf_object.h"
 #include "codegen/generator.h"
 #include "lower/simplify/symbols.h"
 
@@ -52,9 +59,41 @@ static LLVMErrorRef define_externals(LLVMOrcDefinitionGeneratorRef generator, vo
              : NULL;
 }
 
-uintptr_t load_objects(Context *ctx, Objects objects, Resolver *resolve, const char *symbol) {
+static uintptr_t look_up(Context *ctx, LLVMOrcLLJITRef jit, const char *symbol) {
+  LLVMOrcExecutorAddress address;
+  require_success(ctx, LLVMOrcLLJITLookup(jit, &address, symbol));
+  return (uintptr_t)address;
+}
+
+static uintptr_t text_address(Context *ctx, LLVMOrcLLJITRef jit, Bytes object) {
+  const Elf64_Sym *anchor = text_anchor(object);
+  return anchor ? look_up(ctx, jit, elf_name(object, anchor->st_name)) - anchor->st_value : 0;
+}
+
+// perf looks for the names of a JIT's functions under this path.
+static void write_perf_map(Context *ctx, Objects objects, Ints text_addresses) {
+  const char *path = format(ctx, "/tmp/perf-%d.map", getpid());
+  unlink(path);
+  FILE *map = fopen(path, "wx");
+  if (!map)
+    return;
+  for (int i = 0; i < objects.count; i++) {
+    ElfSymbols symbols = elf_symbols(objects.at[i]);
+    for (const Elf64_Sym *symbol = symbols.at; symbol < symbols.at + symbols.count; symbol++)
+      if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size)
+        fprintf(map, "%" PRIx64 " %" PRIx64 " %s\n",
+                (uint64_t)text_addresses.at[i] + symbol->st_value, symbol->st_size,
+                elf_name(objects.at[i], symbol->st_name));
+  }
+  fclose(map);
+}
+
+LoadedProgram load_objects(Context *ctx, Objects objects, Resolver *resolve, const char *entry,
+                           bool for_tools) {
   LLVMOrcLLJITRef jit;
   require_success(ctx, LLVMOrcCreateLLJIT(&jit, NULL));
+  if (for_tools)
+    require_success(ctx, LLVMOrcLLJITEnableDebugSupport(jit));
   LLVMOrcJITDylibRef library = LLVMOrcLLJITGetMainJITDylib(jit);
   Externals externals = {ctx, resolve};
   LLVMOrcJITDylibAddGenerator(
@@ -64,7 +103,10 @@ uintptr_t load_objects(Context *ctx, Objects objects, Resolver *resolve, const c
         LLVMCreateMemoryBufferWithMemoryRangeCopy(object.at, object.size, "program");
     require_success(ctx, LLVMOrcLLJITAddObjectFile(jit, library, buffer));
   }
-  LLVMOrcExecutorAddress address;
-  require_success(ctx, LLVMOrcLLJITLookup(jit, &address, symbol));
-  return (uintptr_t)address;
+  LoadedProgram program = {.entry = look_up(ctx, jit, entry)};
+  FOR_EACH (object, objects)
+    LIST_PUSH(&ctx->arena, program.text_addresses, (int64_t)text_address(ctx, jit, object));
+  if (for_tools)
+    write_perf_map(ctx, objects, program.text_addresses);
+  return program;
 }

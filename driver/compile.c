@@ -1,16 +1,32 @@
 #include "driver/compile.h"
 
+#include <dlfcn.h>
+
 #include "codegen/backend.h"
-#include "driver/entry.h"
+#include "codegen/site_table.h"
+#include "driver/files.h"
+#include "driver/jit_trace.h"
 #include "driver/libraries.h"
+#include "driver/link.h"
 #include "driver/pipeline.h"
 #include "frontend/ir/verify.h"
 #include "frontend/text/parser.h"
-#include "runtime/runtime.h"
+#include "lower/prepare/prepare.h"
+#include "lower/simplify/symbols.h"
+#include "runtime/program/program.h"
+
+void read_inputs(Context *ctx, const Options *options) {
+  for (int i = 0; i < options->inputs.count; i++) {
+    const char *name = options->inputs.at[i];
+    const char *path = i + 1 < options->fault_files.count ? options->fault_files.at[i + 1] : name;
+    read_source(ctx, path, same_text(name, "-") ? "<stdin>" : name);
+  }
+}
 
 Op *load_module(Context *ctx, const Source *source) {
   Op *module = parse_source(ctx, source);
   verify(module);
+  flatten_modules(module, NULL);
   arena_clear(&ctx->scratch);
   return module;
 }
@@ -24,27 +40,73 @@ LowerOptions lower_options(const Options *options, Target target) {
                         .print_ir_after = options->print_ir_after};
 }
 
-static Machine lower_for_machine(Op *module, const Options *options) {
-  Machine machine = create_machine(module->ctx, &options->machine);
+static Machine lower_for_machine(Op *module, const Options *options, MachineOptions wanted) {
+  Machine machine = create_machine(module->ctx, &wanted);
   LowerOptions lowering = lower_options(options, machine.target);
   lower_module(module, &lowering);
   return machine;
 }
 
 Bytes compile_library(Op *module, const Options *options, OutputFormat format) {
-  Machine machine = lower_for_machine(module, options);
+  MachineOptions wanted = options->machine;
+  wanted.is_program = options->command == COMMAND_SHARED;
+  Machine machine = lower_for_machine(module, options, wanted);
   return emit_code(module->ctx, generate_llvm(module, &machine), &machine, format);
 }
 
-Objects compile_program(Op *module, const Options *options) {
-  Machine machine = lower_for_machine(module, options);
-  return compile_in_parts(module, &machine);
+static Machine lower_program(Op *module, const Options *options, bool marks_sites) {
+  MachineOptions wanted = options->machine;
+  wanted.is_program = true;
+  wanted.marks_sites = marks_sites;
+  return lower_for_machine(module, options, wanted);
+}
+
+Bytes compile_executable(Op *module, const Options *options) {
+  bool alone = !options->link_inputs.count && !options->shared_libraries.count;
+  add_entry(module, options->entry, alone ? ENTRY_ALONE : 0);
+  if (alone) {
+    remove_unused_symbols(module);
+    require_defined(module, find_external);
+  }
+  Machine machine = lower_program(module, options, true);
+  Objects objects = compile_in_parts(module, &machine);
+  PUSH(module->ctx, objects, site_tables_object(module->ctx, objects, &machine));
+  return link_executable(module->ctx, options, objects, machine.cpu_features);
+}
+
+// mlir-runner goes on without a library that is missing, but not without any function.
+static void find_libraries(const Op *module, const Options *options) {
+  FOR_EACH (path, options->shared_libraries) {
+    if (add_library(module->ctx, path))
+      continue;
+    if (!options->is_runner)
+      error_at(module->ctx, NO_LOC, "cannot load %s", dlerror());
+    report(module->ctx, SEVERITY_WARNING, NO_LOC, "cannot load %s", dlerror());
+  }
+  require_defined(module, find_external);
 }
 
 int run_program(Op *module, const Options *options) {
   Context *ctx = module->ctx;
-  require_defined(module, find_external);
-  uintptr_t entry =
-      load_objects(ctx, compile_program(module, options), find_external, ENTRY_SYMBOL);
-  return mlirc_start((int (*)(void))entry); // NOLINT(performance-no-int-to-ptr)
+  bool explains = options->fault_files.count;
+  add_entry(module, options->entry, ENTRY_ALONE | (options->is_runner ? ENTRY_PRINTS_STATUS : 0));
+  if (!options->is_runner)
+    remove_unused_symbols(module);
+  if (!explains)
+    find_libraries(module, options);
+  Machine machine = lower_program(module, options, explains);
+  Objects objects = compile_in_parts(module, &machine);
+  if (explains) {
+    explain_fault(ctx, options, objects);
+    return 0;
+  }
+  LoadedProgram loaded =
+      load_objects(ctx, objects, find_external, ENTRY_SYMBOL, machine.debug_info);
+  return mlirc_start(&(Program){
+      .entry = (int (*)(void))loaded.entry, // NOLINT(performance-no-int-to-ptr)
+      .arguments = program_arguments(ctx, options) + 1,
+      .cpu_features =
+          options->machine.cpu || options->machine.features.count ? machine.cpu_features : 0,
+      .tracer = jit_tracer(ctx, options, loaded.text_addresses),
+      .dies_of_signals = options->is_runner});
 }

@@ -1,5 +1,6 @@
 #include "driver/entry.h"
 
+#include "driver/merge.h"
 #include "frontend/ir/verify.h"
 #include "lower/emit/control.h"
 #include "lower/emit/print.h"
@@ -28,11 +29,6 @@ static void print_result(Builder *b, Value *result) {
                  VALUES(convert(b, result, float_type(b->ctx, FLOAT_F64), AS_SIGNED)), NO_TYPES);
   else
     emit_print(b, result, PUNCTUATION_NEWLINE);
-}
-
-static bool is_definition(const Op *symbol) {
-  return has_trait(symbol, FUNCTION) ? op_body(symbol, 0) != NULL
-                                     : op_attr(symbol, "initial_value") != NULL;
 }
 
 static Values call_symbol(Builder *b, const Op *function, Values args) {

@@ -3,24 +3,37 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "runtime/replace_file.h"
 
 _Noreturn static void file_error(Context *ctx, const char *action, const char *path) {
   error_at(ctx, NO_LOC, "cannot %s '%s': %s", action, path, strerror(errno));
 }
 
-const Source *read_source(Context *ctx, const char *path) {
-  enum { PIPE_CHUNK = 1 << 16 };
+// The zero byte after the text comes from a second mapping, under that of the file.
+static const char *map_file(int file, size_t size) {
+  char *at = mmap(NULL, size + 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return at == MAP_FAILED ? at : mmap(at, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0);
+}
+
+static Source load_file(Context *ctx, const char *path) {
+  enum { PIPE_CHUNK = 1 << 16, SMALLEST_MAPPED = 1 << 20 };
   bool is_stdin = same_text(path, "-");
   int file = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
   struct stat status;
   if (file < 0 || fstat(file, &status))
     file_error(ctx, "open", path);
+  size_t size = (size_t)status.st_size;
+  const char *mapped = !is_stdin && size >= SMALLEST_MAPPED ? map_file(file, size) : MAP_FAILED;
+  if (mapped != MAP_FAILED) {
+    close(file);
+    return (Source){.text = {mapped, size}, .is_mapped = true};
+  }
   Text text = {.arena = &ctx->arena};
-  for (size_t room = (size_t)status.st_size + PIPE_CHUNK;; room = PIPE_CHUNK / 2) {
+  for (size_t room = size + PIPE_CHUNK;; room = PIPE_CHUNK / 2) {
     ssize_t got = read(file, text_extend(&text, room), room);
     if (got < 0)
       file_error(ctx, "read", path);
@@ -30,41 +43,42 @@ const Source *read_source(Context *ctx, const char *path) {
   }
   if (!is_stdin)
     close(file);
-  return add_source(ctx, is_stdin ? "<stdin>" : path, text_bytes(&text));
+  return (Source){.text = text_bytes(&text)};
 }
 
-static bool write_all(int file, Bytes contents) {
+Bytes read_file(Context *ctx, const char *path) { return load_file(ctx, path).text; }
+
+void read_source(Context *ctx, const char *path, const char *name) {
+  Source file = load_file(ctx, path);
+  add_source(ctx, name, file.text)->is_mapped = file.is_mapped;
+}
+
+static void write_bytes(FILE *stream, const void *contents) {
+  const Bytes *bytes = contents;
+  fwrite(bytes->at, 1, bytes->size, stream);
+}
+
+void stream_output(Context *ctx, const char *path, void (*write)(FILE *, const void *),
+                   const void *contents) {
+  if (!mlirc_replace_file(path, false, write, contents))
+    file_error(ctx, "write", path);
+}
+
+void write_output(Context *ctx, const char *path, Bytes contents, bool executable) {
+  if (!mlirc_replace_file(path, executable, write_bytes, &contents))
+    file_error(ctx, "write", path);
+}
+
+int memory_file(Bytes contents) {
+  int file = memfd_create("mlirc", 0);
   for (ssize_t written; contents.size; contents.at += written, contents.size -= (size_t)written)
     if ((written = write(file, contents.at, contents.size)) < 0)
-      return false;
-  return true;
+      return -1;
+  return file;
 }
 
-static void replace_file(Context *ctx, const char *path, Bytes contents) {
-  const char *temporary = format(ctx, "%s.%d.tmp", path, getpid());
-  int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+const char *path_of_memory_file(Context *ctx, int file) {
   if (file < 0)
-    file_error(ctx, "write", path);
-  if (!write_all(file, contents) || close(file) || rename(temporary, path)) {
-    int cause = errno;
-    unlink(temporary);
-    errno = cause;
-    file_error(ctx, "write", path);
-  }
-}
-
-void write_output(Context *ctx, const char *path, Bytes contents) {
-  struct stat status;
-  if (!same_text(path, "-") && (stat(path, &status) || S_ISREG(status.st_mode)))
-    replace_file(ctx, path, contents);
-  else if (!write_all(same_text(path, "-") ? STDOUT_FILENO : open(path, O_WRONLY | O_CLOEXEC),
-                      contents))
-    file_error(ctx, "write", path);
-}
-
-const char *path_in_memory(Context *ctx, Bytes contents) {
-  int file = memfd_create("mlirc", MFD_CLOEXEC);
-  if (file < 0 || !write_all(file, contents))
     file_error(ctx, "make", "a file in memory");
   return format(ctx, "/proc/self/fd/%d", file);
 }

@@ -1,13 +1,21 @@
 // Reading input, and writing output so that an existing file is replaced only by a complete one.
 #pragma once
 
+#include <stdio.h>
+
 #include "frontend/support/diagnostic.h"
 
-// "-" is standard input.
-const Source *read_source(Context *ctx, const char *path);
+// "-" is standard input. A zero byte follows the contents.
+Bytes read_file(Context *ctx, const char *path);
+void read_source(Context *ctx, const char *path, const char *name);
 
 // "-" is standard output.
-void write_output(Context *ctx, const char *path, Bytes contents);
+void write_output(Context *ctx, const char *path, Bytes contents, bool executable);
+void stream_output(Context *ctx, const char *path, void (*write)(FILE *, const void *),
+                   const void *contents);
 
-// A path under which another library can open `contents`, for as long as the process lives.
-const char *path_in_memory(Context *ctx, Bytes contents);
+// A descriptor, which child processes inherit, of a file with these contents; or -1.
+int memory_file(Bytes contents);
+
+// A path under which another library can open such a file.
+const char *path_of_memory_file(Context *ctx, int file);

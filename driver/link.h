@@ -1,7 +1,8 @@
-// Linking an executable with lld, in this process.
+// Linking with lld, in this process.
 #pragma once
 
-#include "codegen/codegen.h"
+#include "driver/options.h"
 
-// `inputs` are more objects, libraries, -l and -L.
-void link_executable(Context *ctx, Objects objects, Names inputs, const char *output);
+// These add the options' own objects and libraries, and the runtime, and give the file's contents.
+Bytes link_executable(Context *ctx, const Options *options, Objects objects, uint64_t cpu_features);
+Bytes link_shared_library(Context *ctx, const Options *options, Bytes object, const char *name);

@@ -9,7 +9,8 @@ LLD_HAS_DRIVER(elf)
 extern "C" void absent_from_llvm() {}
 
 bool run_lld(const char *const *args, int count) {
-  return lld::lldMain({args, static_cast<size_t>(count)}, llvm::outs(), llvm::errs(),
-                      {{lld::Gnu, &lld::elf::link}})
-             .retCode == 0;
+  auto result = lld::lldMain({args, static_cast<size_t>(count)}, llvm::outs(), llvm::errs(),
+                             {{lld::Gnu, &lld::elf::link}});
+  llvm::outs().flush();
+  return result.retCode == 0;
 }

@@ -1,72 +1,122 @@
 // The commands.
-#include <dlfcn.h>
+#include <errno.h>
+#include <llvm-c/ErrorHandling.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "driver/compile.h"
-#include "driver/entry.h"
 #include "driver/files.h"
-#include "driver/libraries.h"
+#include "driver/jit_trace.h"
 #include "driver/link.h"
+#include "driver/merge.h"
 #include "driver/pipeline.h"
 #include "driver/runner.h"
+#include "frontend/ir/verify.h"
+#include "frontend/text/parser.h"
 #include "frontend/text/printer.h"
 
-static Op *load_inputs(Context *ctx, const Options *options) {
-  if (options->inputs.count > 1)
-    error_at(ctx, NO_LOC, "expected one MLIR file");
-  return load_module(ctx, read_source(ctx, options->inputs.at[0]));
+static Op *load_inputs(Context *ctx, int first, int count) {
+  Op *module = load_module(ctx, ctx->sources.at[first]);
+  for (int i = first + 1; i < first + count; i++)
+    merge_modules(module, load_module(ctx, ctx->sources.at[i]));
+  return module;
+}
+
+static const char *output_or(Context *ctx, const Options *options, const char *fallback) {
+  const char *path = options->output ? options->output : fallback;
+  struct stat output, input;
+  FOR_EACH (name, options->inputs)
+    if (!stat(path, &output) && !stat(name, &input) && S_ISREG(input.st_mode) &&
+        output.st_dev == input.st_dev && output.st_ino == input.st_ino)
+      error_at(ctx, NO_LOC, "the output would replace the input '%s'", name);
+  return path;
 }
 
 static void build_executable(Context *ctx, const Options *options) {
-  Op *module = load_inputs(ctx, options);
-  bool alone = !options->link_inputs.count;
-  add_entry(module, options->entry, alone ? ENTRY_ALONE : 0);
-  if (alone)
-    require_defined(module, find_external);
-  link_executable(ctx, compile_program(module, options), options->link_inputs,
-                  options->output ? options->output : "a.out");
+  const char *output = output_or(ctx, options, "a.out");
+  Op *module = load_inputs(ctx, 0, options->inputs.count);
+  write_output(ctx, output, compile_executable(module, options), true);
 }
 
+// Objects and archives are lld's business, so with those the program is an executable in memory.
 static int run(Context *ctx, const Options *options) {
-  if (options->link_inputs.count)
-    error_at(ctx, NO_LOC, "'run' cannot link with '%s'", options->link_inputs.at[0]);
-  Op *module = load_inputs(ctx, options);
-  FOR_EACH (path, options->shared_libraries)
-    if (!add_library(ctx, path))
-      error_at(ctx, NO_LOC, "cannot load %s", dlerror());
-  add_entry(module, options->entry, ENTRY_ALONE);
-  return run_program(module, options);
+  Op *module = load_inputs(ctx, 0, options->inputs.count);
+  if (!options->link_inputs.count)
+    return run_program(module, options);
+  int file = memory_file(compile_executable(module, options));
+  fexecve(file, (char *const *)program_arguments(ctx, options), environ);
+  error_at(ctx, NO_LOC, "cannot start the program: %s", strerror(errno));
 }
 
 // As with cc: the input's name with another suffix, in the working directory.
-static void compile_to_file(Context *ctx, const Options *options, OutputFormat output_format,
-                            const char *suffix) {
-  const char *name = basename(options->inputs.at[0]), *dot = strrchr(name, '.');
-  Bytes code = compile_library(load_inputs(ctx, options), options, output_format);
-  const char *output =
-      same_text(name, "-")
-          ? "-"
-          : format(ctx, "%.*s%s", dot ? (int)(dot - name) : (int)strlen(name), name, suffix);
-  write_output(ctx, options->output ? options->output : output, code);
+static const char *default_output(Context *ctx, const char *input, const char *suffix) {
+  const char *name = basename(input), *dot = strrchr(name, '.');
+  if (same_text(name, "-"))
+    return "-";
+  return format(ctx, "%.*s%s", dot ? (int)(dot - name) : (int)strlen(name), name, suffix);
 }
 
+static void build_library(Context *ctx, const Options *options, int first, int count) {
+  static const struct {
+    OutputFormat format;
+    const char *suffix;
+  } kinds[] = {[COMMAND_SHARED] = {FORMAT_OBJECT, ".so"},
+               [COMMAND_OBJECT] = {FORMAT_OBJECT, ".o"},
+               [COMMAND_ASSEMBLY] = {FORMAT_ASSEMBLY, ".s"},
+               [COMMAND_LLVM_IR] = {FORMAT_LLVM_IR, ".ll"}};
+  bool is_shared = options->command == COMMAND_SHARED;
+  const char *fallback =
+      default_output(ctx, options->inputs.at[first], kinds[options->command].suffix);
+  const char *output = intern(ctx, output_or(ctx, options, fallback));
+  Op *module = load_inputs(ctx, first, count);
+  Bytes code = compile_library(module, options, kinds[options->command].format);
+  if (is_shared)
+    code = link_shared_library(ctx, options, code, basename(output));
+  write_output(ctx, output, code, is_shared);
+}
+
+// Without a name for the output, each input gets its own.
+static void build_libraries(Context *ctx, const Options *options) {
+  bool as_one = options->output || options->command == COMMAND_SHARED;
+  int count = as_one ? options->inputs.count : 1;
+  for (int first = 0; first < options->inputs.count; first += count)
+    build_library(ctx, options, first, count);
+}
+
+static void write_custom(FILE *out, const void *module) { write_module(module, false, out); }
+static void write_generic(FILE *out, const void *module) { write_module(module, true, out); }
+
 static void optimize_and_print(Context *ctx, const Options *options) {
-  Op *module = load_inputs(ctx, options);
+  Op *module = parse_source(ctx, ctx->sources.at[0]);
+  verify(module);
   LowerOptions lowering = lower_options(options, (Target){0});
   run_named_passes(module, options->passes, &lowering);
-  write_output(ctx, options->output ? options->output : "-",
-               print_module(module, options->print_generic));
+  stream_output(ctx, options->output ? options->output : "-",
+                options->print_generic ? write_generic : write_custom, module);
+}
+
+// Such as an instruction that the target lacks. Any thread may get here.
+static void on_llvm_error(const char *reason) {
+  fprintf(stderr, "mlirc: error: LLVM cannot compile the program: %s\n", reason);
+  _exit(1);
 }
 
 static int execute(Context *ctx, int argc, const char **argv) {
-  const Options parsed = parse_options(ctx, (Names){argv, argc, 0}), *options = &parsed;
+  Options *options = NEW(&ctx->arena, Options); // a fault in a destructor still needs them
+  *options = parse_options(ctx, (Names){argv, argc, 0});
+  if (options->fault_files.count)
+    begin_explaining();
+  if (options->command < COMMAND_JIT_SUPPORT)
+    read_inputs(ctx, options);
+  LLVMInstallFatalErrorHandler(on_llvm_error);
   switch (options->command) {
-  case COMMAND_EXECUTABLE:
-  case COMMAND_SHARED: build_executable(ctx, options); break;
-  case COMMAND_OBJECT: compile_to_file(ctx, options, FORMAT_OBJECT, ".o"); break;
-  case COMMAND_ASSEMBLY: compile_to_file(ctx, options, FORMAT_ASSEMBLY, ".s"); break;
-  case COMMAND_LLVM_IR: compile_to_file(ctx, options, FORMAT_LLVM_IR, ".ll"); break;
+  case COMMAND_EXECUTABLE: build_executable(ctx, options); break;
+  case COMMAND_SHARED:
+  case COMMAND_OBJECT:
+  case COMMAND_ASSEMBLY:
+  case COMMAND_LLVM_IR: build_libraries(ctx, options); break;
   case COMMAND_RUN: return run(ctx, options);
   case COMMAND_OPT: optimize_and_print(ctx, options); break;
   case COMMAND_RUNNER: return run_as_runner(ctx, options);

@@ -31,6 +31,10 @@ static const Flag flags[] = {
     {COMPILER, "-c", NULL, "make an object file", SETS_COMMAND, COMMAND_OBJECT},
     {COMPILER, "-S", NULL, "make assembly", SETS_COMMAND, COMMAND_ASSEMBLY},
     {COMPILER, "-emit-llvm", NULL, "make LLVM IR", SETS_COMMAND, COMMAND_LLVM_IR},
+    {COMPILER, "-shared", NULL, "make a shared library", SETS_COMMAND, COMMAND_SHARED},
+    {COMPILER, "-static", NULL, "make an executable that needs no shared library", SETS_FLAG,
+     FIELD(is_static)},
+    {COMPILER, "-fPIC", NULL, NULL, DOES_NOTHING, 0},
     {COMPILER, "-l", "NAME", "link with a library", ADDS_JOINED, FIELD(link_inputs)},
     {COMPILER, "-L", "DIR", "look for libraries in DIR", ADDS_JOINED, FIELD(link_inputs)},
     {RUNNER, "-entry-point-result", "KIND",
@@ -42,7 +46,11 @@ static const Flag flags[] = {
      FIELD(output)},
     {RUNNER, "-no-implicit-module", NULL, NULL, DOES_NOTHING, 0},
     {RUNNER, "-host-supports-jit", NULL, NULL, SETS_COMMAND, COMMAND_JIT_SUPPORT},
-    {RUNNER, "-march", "ARCH", NULL, TAKES_TEXT, FIELD(machine.triple)},
+    {COMPILER, "--target", "TRIPLE", "compile for Linux on x86_64, aarch64 or riscv64", TAKES_TEXT,
+     FIELD(machine.triple)},
+    {BOTH, "-mcpu", "CPU", "compile for this CPU (default: native)", TAKES_TEXT,
+     FIELD(machine.cpu)},
+    {BOTH, "-march", "CPU", "the same", TAKES_TEXT, FIELD(machine.cpu)},
     {BOTH, "-mattr", "+A,-B", "turn features of the CPU on or off", ADDS_ITEMS,
      FIELD(machine.features)},
     {BOTH, "-O0", NULL, "the plain reference path: no tiling, vectors or threads", CLEARS_FLAG,
@@ -50,6 +58,9 @@ static const Flag flags[] = {
     {BOTH, "-O1", NULL, NULL, SETS_FLAG, FIELD(machine.optimize)},
     {BOTH, "-O2", NULL, NULL, SETS_FLAG, FIELD(machine.optimize)},
     {BOTH, "-O3", NULL, NULL, SETS_FLAG, FIELD(machine.optimize)},
+    {BOTH, "-g", NULL, "add debug information, for gdb and perf", SETS_FLAG,
+     FIELD(machine.debug_info)},
+    {BOTH, "--explain-fault", "FILE", NULL, ADDS_ITEMS, FIELD(fault_files)},
     {BOTH, "--strict-fp", NULL, "give the same floating-point bits as -O0", SETS_FLAG,
      FIELD(strict_fp)},
     {COMPILER, "--mlir-print-op-generic", NULL, "opt: print the generic form", SETS_FLAG,
@@ -85,6 +96,14 @@ void print_help(const Options *options) {
              flag->value ? flag->value : "", flag->help);
   }
   puts("\nMLIRC_NUM_THREADS sets the number of threads that a program uses.");
+}
+
+const char *const *program_arguments(Context *ctx, const Options *options) {
+  const char **all = NEW_ARRAY(&ctx->arena, const char *, options->data_options.count + 2);
+  all[0] = options->inputs.at[0];
+  for (int i = 0; i < options->data_options.count; i++)
+    all[i + 1] = intern(ctx, format(ctx, "--%s", options->data_options.at[i]));
+  return all;
 }
 
 static const char *without_dashes(const char *arg) { return arg + 1 + (arg[1] == '-'); }
@@ -165,7 +184,8 @@ static Command default_command(const char *program) {
 }
 
 Options parse_options(Context *ctx, Names args) {
-  Options options = {.command = default_command(args.at[0]),
+  Options options = {.args = args,
+                     .command = default_command(args.at[0]),
                      .entry = "main",
                      .machine.optimize = true,
                      .result_kind = "f32"};

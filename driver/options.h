@@ -19,6 +19,7 @@ typedef enum {
 } Command;
 
 typedef struct {
+  Names args;
   Command command;
   bool is_runner;
   Names inputs;       // MLIR files; "-" is standard input
@@ -28,7 +29,9 @@ typedef struct {
   Names passes;      // for opt: the flags that are not mlirc's own
   MachineOptions machine;
   const char *print_ir_after;
-  bool strict_fp, print_generic, remarks, time_passes;
+  Names data_options; // --input, --output and --bench, for the program
+  Names fault_files;  // see jit_trace.h
+  bool is_static, strict_fp, print_generic, remarks, time_passes;
   // The runner's.
   const char *result_kind;
   Names shared_libraries;
@@ -36,4 +39,7 @@ typedef struct {
 } Options;
 
 Options parse_options(Context *ctx, Names args);
+
+// The `argv` of the program that is run.
+const char *const *program_arguments(Context *ctx, const Options *options);
 void print_help(const Options *options);

@@ -1,12 +1,9 @@
 #include "driver/runner.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 
 #include "driver/compile.h"
-#include "driver/entry.h"
 #include "driver/files.h"
-#include "driver/libraries.h"
 #include "frontend/ir/verify.h"
 
 // Test suites match mlir-runner's line for each of these faults, so it precedes mlirc's own.
@@ -40,21 +37,16 @@ static void check_entry(const Op *module, const Options *options) {
   }
 }
 
-static void dump_object(Context *ctx, const Source *source, const Options *options) {
-  Bytes object = compile_library(load_module(ctx, source), options, FORMAT_OBJECT);
+static void dump_object(Context *ctx, const Options *options) {
+  Bytes object = compile_library(load_module(ctx, ctx->sources.at[0]), options, FORMAT_OBJECT);
   write_output(ctx, options->output ? options->output : format(ctx, "%s.o", options->inputs.at[0]),
-               object);
+               object, false);
 }
 
 int run_as_runner(Context *ctx, const Options *options) {
-  const Source *source = read_source(ctx, options->inputs.at[0]);
-  Op *module = load_module(ctx, source);
+  Op *module = load_module(ctx, ctx->sources.at[0]);
   check_entry(module, options);
-  if (options->dump_object)
-    dump_object(ctx, source, options);
-  FOR_EACH (path, options->shared_libraries)
-    if (!add_library(ctx, path))
-      report(ctx, SEVERITY_WARNING, NO_LOC, "cannot load %s", dlerror());
-  add_entry(module, options->entry, ENTRY_ALONE | ENTRY_PRINTS_STATUS);
+  if (options->dump_object && !options->fault_files.count)
+    dump_object(ctx, options);
   return run_program(module, options);
 }

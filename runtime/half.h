@@ -19,3 +19,13 @@ static inline float f16_value(uint16_t bits) {
                                    : (float)fraction * 0x1p-24f;
   return bits >> 15 ? -magnitude : magnitude;
 }
+
+// Rounds to nearest, ties to even.
+static inline uint16_t f16_bits(double value) {
+  int sign = signbit(value) ? 0x8000 : 0, exponent;
+  double magnitude = fabs(value);
+  if (isnan(value) || magnitude >= 65520)
+    return (uint16_t)(sign | (isnan(value) ? 0x7e00 : 0x7c00));
+  frexp(magnitude < 0x1p-14 ? 0x1p-14 : magnitude, &exponent);
+  return (uint16_t)(sign | (((exponent + 13) << 10) + (int)rint(ldexp(magnitude, 11 - exponent))));
+}

@@ -23,7 +23,6 @@ EXPORT void printFlops(double flops) {
   fprintf(stderr, "%f GFLOPS\n", flops / 1e9);
 }
 
-// An entry function's float result, as mlir-runner prints it.
 EXPORT void mlirc_print_result(double value) {
   if (isfinite(value))
     printf("%e\n", value);

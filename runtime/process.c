@@ -1,6 +1,6 @@
-// Starting and failing, the clock and the environment.
+// Failing, the clock and the environment.
 #include <inttypes.h>
-#include <malloc.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,20 +9,11 @@
 
 #include "runtime/runtime.h"
 
-// Freed buffers up to the first size stay with the process, up to the second in all, so that a
-// kernel in a loop does not fault its pages in again.
-enum { LARGEST_KEPT_BUFFER = 32 << 20, MOST_KEPT_MEMORY = 256 << 20 };
+void (*mlirc_on_failure)(void);
 
-int mlirc_start(int (*entry)(void)) {
-  mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT_BUFFER);
-  mallopt(M_TRIM_THRESHOLD, MOST_KEPT_MEMORY);
-  int status = entry();
-  if (fflush(stdout) || ferror(stdout))
-    mlirc_failf("mlirc", "cannot write the program's output");
-  return status;
+void mlirc_use_signal_stack(SignalStack *stack) {
+  sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof *stack}, NULL);
 }
-
-EXPORT void mlirc_at_exit(void (*destructor)(void)) { atexit(destructor); }
 
 // Other threads may still be running, so this skips the handlers that `exit` would call.
 void mlirc_failf(const char *where, const char *format, ...) {
@@ -34,6 +25,8 @@ void mlirc_failf(const char *where, const char *format, ...) {
   vfprintf(stderr, format, arguments);
   fputc('\n', stderr);
   va_end(arguments);
+  if (mlirc_on_failure)
+    mlirc_on_failure();
   _exit(1);
 }
 

@@ -23,8 +23,21 @@ typedef void Task(void *captures, int64_t index);
 EXPORT void mlirc_run_tasks(Task *task, void *captures, int64_t count);
 EXPORT int64_t mlirc_thread_count(void);
 
-// Sets up the process and runs the program. The compiler writes `entry`, as `mlirc_entry`.
-int mlirc_start(int (*entry)(void));
+// A float that an entry function returned, as mlir-runner prints it.
+EXPORT void mlirc_print_result(double value);
+
+// From a steady clock.
+EXPORT int64_t nanoTime(void);
+
+// In a whole program, this prints a back trace after the message of a failure.
+extern void (*mlirc_on_failure)(void);
+
+// Where the calling thread handles a fault, even one that is the overflow of its own stack.
+typedef struct {
+  char bytes[64 << 10];
+} SignalStack;
+
+void mlirc_use_signal_stack(SignalStack *stack);
 
 // Upstream's memref descriptor: `rank` sizes follow, and then as many strides.
 typedef struct {

@@ -1,0 +1,10 @@
+// Joining the modules of several files, so that calls between them are optimized like any other.
+#pragma once
+
+#include "frontend/ir/op.h"
+
+// Whether a function or a global is more than a declaration.
+bool is_definition(const Op *symbol);
+
+// Moves all of `other` into `module`. Private symbols stay apart, as they would with a linker.
+void merge_modules(Op *module, Op *other);
