@@ -210,19 +210,28 @@ static const Recipe recipes[OP_COUNT] = {
 
     [OP_LLVM_PTRTOINT] = INSTRUCTION(PtrToInt),
     [OP_LLVM_INTTOPTR] = INSTRUCTION(IntToPtr),
+    [OP_LLVM_ADDRSPACECAST] = INSTRUCTION(AddrSpaceCast),
+    [OP_LLVM_BITCAST] = INSTRUCTION(BitCast),
 };
 
 // Upstream's fast-math bits are LLVM's, in the same order.
 void set_flags(const Op *op, LLVMValueRef result) {
-  if (!op->attrs.count || !LLVMIsAInstruction(result))
-    return;
-  if (op_attr(op, "fastmath") && LLVMCanValueUseFastMathFlags(result))
-    LLVMSetFastMathFlags(result, (LLVMFastMathFlags)op_int(op, "fastmath"));
-  if (find_attr_slot(op->schema, "isExact") && op_attr(op, "isExact"))
-    LLVMSetExact(result, true);
-  if (find_attr_slot(op->schema, "overflowFlags") && op_attr(op, "overflowFlags")) {
-    LLVMSetNSW(result, (op_int(op, "overflowFlags") & OVERFLOW_NSW) != 0);
-    LLVMSetNUW(result, (op_int(op, "overflowFlags") & OVERFLOW_NUW) != 0);
+  FOR_EACH (attr, LLVMIsAInstruction(result) ? op->attrs : (NamedAttrs){0}) {
+    int64_t flags = attr.value->integer;
+    if (!find_attr_slot(op->schema, attr.name))
+      continue;
+    if (starts_with(attr.name, "fastmath") && LLVMCanValueUseFastMathFlags(result)) {
+      LLVMSetFastMathFlags(result, (LLVMFastMathFlags)flags);
+    } else if (same_text(attr.name, "overflowFlags")) {
+      LLVMSetNSW(result, (flags & OVERFLOW_NSW) != 0);
+      LLVMSetNUW(result, (flags & OVERFLOW_NUW) != 0);
+    } else if (same_text(attr.name, "isExact")) {
+      LLVMSetExact(result, true);
+    } else if (same_text(attr.name, "isDisjoint")) {
+      LLVMSetIsDisjoint(result, true);
+    } else if (same_text(attr.name, "nonNeg")) {
+      LLVMSetNNeg(result, true);
+    }
   }
 }
 

@@ -1,8 +1,8 @@
 // Functions and calls, with upstream's ABI: a memref argument is passed as its fields, and several
 // results come back as a struct. With `llvm.emit_c_interface` there is also `_mlir_ciface_NAME`,
 // which takes pointers to descriptors, and first a pointer for a result that is a struct.
-#include "codegen/generator.h"
-#include "frontend/dialect/llvm.h"
+#include "codegen/llvm.h"
+#include "frontend/ir/constraint.h"
 
 static const char c_prefix[] = "_mlir_ciface_";
 
@@ -25,11 +25,14 @@ static LLVMTypeRef llvm_result_type(Generator *g, Types results) {
   return llvm_type(g, make_type(g->ctx, (Type){.kind = TYPE_LLVM_STRUCT, .members = results}));
 }
 
-static LLVMTypeRef llvm_signature(Generator *g, const Type *signature) {
+LLVMTypeRef llvm_signature(Generator *g, const Type *signature) {
   LLVMTypes inputs = {0};
-  FOR_EACH (type, signature->inputs)
-    FOR_EACH (arg, as_arguments(g, type, part_templates(g, type)))
-      PUSH(g->ctx, inputs, LLVMTypeOf(arg));
+  FOR_EACH (type, signature->inputs) {
+    if (!is_memref(type))
+      PUSH(g->ctx, inputs, llvm_type(g, type));
+    FOR_EACH (field, is_memref(type) ? part_templates(g, type) : (Parts){0})
+      PUSH(g->ctx, inputs, LLVMTypeOf(field));
+  }
   return LLVMFunctionType(llvm_result_type(g, signature->results), inputs.at,
                           (unsigned)inputs.count, (signature->flags & TYPE_VARIADIC) != 0);
 }
@@ -56,12 +59,43 @@ LLVMValueRef add_function(Generator *g, const char *name, LLVMTypeRef type) {
   return function;
 }
 
+// Those of a ranked memref apply to its aligned pointer.
+static void add_item_attrs(Generator *g, const Op *op, LLVMValueRef function) {
+  const Attr *args = op_attr(op, "arg_attrs"), *results = op_attr(op, "res_attrs");
+  const Type *signature = signature_of(op);
+  unsigned next = 1;
+  for (int i = 0; args && i < signature->inputs.count; i++) {
+    const Type *type = signature->inputs.at[i];
+    if (is_memref(type) ? !is_unranked(type) : is_llvm_type(type))
+      add_parameter_attrs(g, function, next + is_memref(type), args->elements.at[i]);
+    next += is_memref(type) ? (unsigned)part_templates(g, type).count : 1;
+  }
+  if (results && signature->results.count == 1 && is_llvm_type(signature->results.at[0]))
+    add_parameter_attrs(g, function, LLVMAttributeReturnIndex, results->elements.at[0]);
+}
+
+// An exception may pass through an llvm.func.
+static LLVMValueRef add_llvm_function(Generator *g, const Op *op, LLVMTypeRef type) {
+  LLVMValueRef function = LLVMAddFunction(g->module, symbol_name(op), type);
+  if (op_body(op, 0) || op_int(op, "linkage") == LINKAGE_EXTERN_WEAK)
+    LLVMSetLinkage(function, op_body(op, 0) ? linkage_of(op) : LLVMExternalWeakLinkage);
+  set_symbol_properties(op, function);
+  add_llvm_attrs(g, op, function);
+  return function;
+}
+
 void declare_function(Generator *g, const Op *op) {
-  LLVMValueRef function = add_function(g, symbol_name(op), llvm_signature(g, signature_of(op)));
+  LLVMTypeRef type = llvm_signature(g, signature_of(op));
+  if (op->code == OP_LLVM_FUNC) {
+    map_put(&g->symbols, op, add_llvm_function(g, op, type));
+    return;
+  }
+  LLVMValueRef function = add_function(g, symbol_name(op), type);
   if (op_body(op, 0) || has_c_interface(op))
     LLVMSetLinkage(function, linkage_of(op));
   if (op_attr(op, "no_inline"))
     add_function_attribute(g, function, "noinline");
+  add_item_attrs(g, op, function);
   map_put(&g->symbols, op, function);
 }
 
@@ -254,7 +288,6 @@ Emitter *const function_emitters[OP_COUNT] = {
     [OP_FUNC_CONSTANT] = emit_function_address,
     [OP_FUNC_FUNC] = emit_function,
     [OP_FUNC_RETURN] = emit_return,
-    [OP_LLVM_CALL] = emit_call,
     [OP_LLVM_FUNC] = emit_function,
     [OP_LLVM_RETURN] = emit_return,
 };

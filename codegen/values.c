@@ -1,5 +1,5 @@
 // Types, constants, and the parts of values.
-#include "codegen/generator.h"
+#include "codegen/llvm.h"
 #include "frontend/ir/layout.h"
 #include "frontend/ir/verify.h"
 
@@ -52,7 +52,7 @@ static LLVMTypeRef make_llvm_type(Generator *g, const Type *type) {
     FOR_EACH (member, type->members)
       PUSH(g->ctx, members, llvm_type(g, member));
     return struct_of(g, members, type->flags & TYPE_PACKED);
-  default: return NULL;
+  default: return is_opaque_type(type, "!llvm.token") ? LLVMTokenTypeInContext(g->llvm) : NULL;
   }
 }
 
@@ -67,8 +67,24 @@ LLVMTypeRef llvm_type(Generator *g, const Type *type) {
   return known;
 }
 
+enum { MOST_LEAVES = 40 };
+
+// Stops once it is past the limit.
+static int count_leaves(const Type *type) {
+  int count = 0;
+  for (int i = 0; is_aggregate(type) && member_type(type, i) && count <= MOST_LEAVES; i++)
+    count += count_leaves(member_type(type, i));
+  return MAX(count, 1);
+}
+
+int leaf_count(const Type *type) {
+  int count = count_leaves(type);
+  return count <= MOST_LEAVES ? count : 1;
+}
+
 static bool has_many_parts(const Type *type) {
-  return is_memref(type) || is_complex(type) || (is_vector(type) && rank_of(type) > 1);
+  return is_memref(type) || is_complex(type) || (is_vector(type) && rank_of(type) > 1) ||
+         (is_aggregate(type) && count_leaves(type) <= MOST_LEAVES);
 }
 
 // 0 for a scalar or vector.
@@ -162,11 +178,15 @@ LLVMValueRef packed_value(Generator *g, const Value *value) {
 
 static LLVMValueRef number_constant(Generator *g, const Attr *number, LLVMTypeRef type) {
   if (number->kind == ATTR_INTEGER && number->type->width <= 64)
-    return LLVMConstInt(type, (uint64_t)number->integer, true);
+    return is_bool(number->type) || number->type->flags & TYPE_UNSIGNED
+               ? LLVMConstInt(type, unsigned_value(number), false)
+               : LLVMConstInt(type, (uint64_t)number->integer, true);
   unsigned word_count = (unsigned)(number->bytes.size + 7) / 8;
   uint64_t *words = NEW_ARRAY(&g->ctx->scratch, uint64_t, word_count);
   memcpy(words, number->bytes.at, number->bytes.size);
-  LLVMTypeRef bits = LLVMIntTypeInContext(g->llvm, (unsigned)number->type->width);
+  LLVMTypeRef bits = number->kind == ATTR_INTEGER
+                         ? type
+                         : LLVMIntTypeInContext(g->llvm, (unsigned)number->type->width);
   return LLVMConstBitCast(LLVMConstIntOfArbitraryPrecision(bits, word_count, words), type);
 }
 
@@ -198,24 +218,32 @@ static LLVMValueRef elements_constant(Generator *g, const Attr *dense, LLVMTypeR
   return is_row ? LLVMConstVector(members, count) : LLVMConstArray2(inner, members, count);
 }
 
+static LLVMValueRef aggregate_constant(Generator *g, Attrs attrs, LLVMTypeRef type) {
+  bool is_array = LLVMGetTypeKind(type) == LLVMArrayTypeKind;
+  Parts members = {0};
+  FOR_EACH (attr, attrs)
+    PUSH(g->ctx, members,
+         llvm_constant(g, attr,
+                       is_array ? LLVMGetElementType(type)
+                                : LLVMStructGetTypeAtIndex(type, (unsigned)members.count)));
+  return is_array ? LLVMConstArray2(LLVMGetElementType(type), members.at, (uint64_t)members.count)
+                  : LLVMConstNamedStruct(type, members.at, (unsigned)members.count);
+}
+
 LLVMValueRef llvm_constant(Generator *g, const Attr *attr, LLVMTypeRef type) {
   int64_t next = 0;
   attr = densify(attr);
-  if (is_zero_attr(attr))
+  if (is_zero_attr(attr) || is_opaque_attr(attr, "#llvm.zero"))
     return LLVMConstNull(type);
+  if (is_opaque_attr(attr, "#llvm.undef") || is_opaque_attr(attr, "#llvm.poison"))
+    return LLVMGetUndef(type);
   switch (attr->kind) {
   case ATTR_INTEGER:
   case ATTR_FLOAT: return number_constant(g, attr, type);
   case ATTR_DENSE: return elements_constant(g, attr, type, &next);
   case ATTR_STRING:
     return LLVMConstStringInContext2(g->llvm, attr->bytes.at, attr->bytes.size, true);
-  case ATTR_ARRAY: {
-    Parts members = {0};
-    FOR_EACH (member, attr->elements)
-      PUSH(g->ctx, members,
-           llvm_constant(g, member, LLVMStructGetTypeAtIndex(type, (unsigned)members.count)));
-    return LLVMConstStructInContext(g->llvm, members.at, (unsigned)members.count, false);
-  }
+  case ATTR_ARRAY: return aggregate_constant(g, attr->elements, type);
   default: error_at(g->ctx, g->loc, "mlirc cannot compile the constant %s", attr_text(attr));
   }
 }

@@ -1,5 +1,6 @@
 #include "frontend/dialect/function.h"
 
+#include "frontend/dialect/llvm.h"
 #include "frontend/ir/verify.h"
 
 static void parse_item_attrs(Parser *p, Attrs *dicts) {
@@ -13,6 +14,17 @@ static void give_item_attrs(Parser *p, OpParse *op, const char *name, Attrs dict
       return;
     }
   }
+}
+
+Types parse_attributed_types(Parser *p, OpParse *op, const char *name) {
+  Types types = {0};
+  Attrs dicts = {0};
+  FOR_EACH_ITEM (p, "(", ")") {
+    PUSH(p->ctx, types, parse_type(p));
+    parse_item_attrs(p, &dicts);
+  }
+  give_item_attrs(p, op, name, dicts);
+  return types;
 }
 
 static void parse_parameter(Parser *p, Signature *signature, Attrs *dicts) {
@@ -33,21 +45,16 @@ static void parse_parameter(Parser *p, Signature *signature, Attrs *dicts) {
 
 Signature parse_function_header(Parser *p, OpParse *op) {
   Signature signature = {0};
-  Attrs arg_dicts = {0}, result_dicts = {0};
+  Attrs arg_dicts = {0};
   give_attr(p, op, "sym_name", string_attr(p->ctx, parse_symbol_name(p)));
   FOR_EACH_ITEM (p, "(", ")")
     parse_parameter(p, &signature, &arg_dicts);
   bool has_results = consume(p, "->");
-  if (has_results && at_token(p, "(")) {
-    FOR_EACH_ITEM (p, "(", ")") {
-      PUSH(p->ctx, signature.results, parse_type(p));
-      parse_item_attrs(p, &result_dicts);
-    }
-  } else if (has_results) {
+  if (has_results && at_token(p, "("))
+    signature.results = parse_attributed_types(p, op, "res_attrs");
+  else if (has_results)
     PUSH(p->ctx, signature.results, parse_type(p));
-  }
   give_item_attrs(p, op, "arg_attrs", arg_dicts);
-  give_item_attrs(p, op, "res_attrs", result_dicts);
   return signature;
 }
 
@@ -66,6 +73,15 @@ static void print_item(Printer *p, const Type *type, const Attr *dicts, int inde
     PRINT(p, " ", dicts->elements.at[index]);
 }
 
+void print_attributed_types(Printer *p, Types types, const Attr *dicts) {
+  PRINT(p, "(");
+  for (int i = 0; i < types.count; i++) {
+    PRINT(p, i ? ", " : "");
+    print_item(p, types.at[i], dicts, i);
+  }
+  PRINT(p, ")");
+}
+
 void print_function_header(Printer *p, const Op *op) {
   const Type *type = signature_of(op);
   const Attr *result_dicts = op_attr(op, "res_attrs");
@@ -81,15 +97,10 @@ void print_function_header(Printer *p, const Op *op) {
   if (type->flags & TYPE_VARIADIC)
     PRINT(p, type->inputs.count ? ", ..." : "...");
   PRINT(p, type->results.count ? ") -> " : ")");
-  if (result_dicts) {
-    for (int i = 0; i < type->results.count; i++) {
-      PRINT(p, i ? ", " : "(");
-      print_item(p, type->results.at[i], result_dicts, i);
-      PRINT(p, i + 1 == type->results.count ? ")" : "");
-    }
-  } else if (type->results.count) {
+  if (result_dicts && type->results.count)
+    print_attributed_types(p, type->results, result_dicts);
+  else if (type->results.count)
     print_result_types(p, type->results);
-  }
 }
 
 void print_function_body(Printer *p, const Op *op, Names shown) {
@@ -101,7 +112,7 @@ void print_function_body(Printer *p, const Op *op, Names shown) {
   }
 }
 
-static void verify_item_attrs(const Op *op, const char *name, Types items) {
+void verify_item_attrs(const Op *op, const char *name, Types items) {
   const Attr *dicts = op_attr(op, name);
   if (!dicts)
     return;
@@ -116,6 +127,7 @@ void verify_function(const Op *op) {
   const Type *type = signature_of(op);
   verify_item_attrs(op, "arg_attrs", type->inputs);
   verify_item_attrs(op, "res_attrs", type->results);
+  verify_parameter_attrs(op);
   if (op_body(op, 0))
     require_body(op, 0, type->inputs);
 }

@@ -11,7 +11,14 @@ static const Type *parse_member(Parser *p) {
   return type;
 }
 
-static void parse_pointer(Parser *p, Type *type) { type->address_space = (int)parse_integer(p); }
+static void parse_pointer(Parser *p, Type *type) {
+  enum { ADDRESS_SPACES = 1 << 24 };
+  Loc loc = here(p);
+  int64_t space = parse_integer(p);
+  if (space < 0 || space >= ADDRESS_SPACES)
+    error_at(p->ctx, loc, "expected an address space from 0 to %d", ADDRESS_SPACES - 1);
+  type->address_space = (int)space;
+}
 
 static void parse_array(Parser *p, Type *type) {
   Loc loc = here(p);
@@ -21,11 +28,16 @@ static void parse_array(Parser *p, Type *type) {
   type->element = parse_member(p);
 }
 
-// [name ','] ['packed'] '(' type, ... ')'
+// [name ','] ['packed'] '(' type, ... ')', or name ',' 'opaque'
 static void parse_struct(Parser *p, Type *type) {
   if (at_kind(p, TOKEN_STRING)) {
     type->name = parse_word_or_string(p);
     expect(p, ",");
+    if (consume(p, "opaque")) {
+      const char *name = attr_text(string_attr(p->ctx, type->name));
+      *type = (Type){.kind = TYPE_OPAQUE, .name = format(p->ctx, "!llvm.struct<%s, opaque>", name)};
+      return;
+    }
   }
   type->flags = consume(p, "packed") ? TYPE_PACKED : 0;
   FOR_EACH_ITEM (p, "(", ")")
@@ -35,6 +47,8 @@ static void parse_struct(Parser *p, Type *type) {
 // result '(' type, ... ['...'] ')'
 static void parse_signature(Parser *p, Type *type) {
   const Type *result = parse_type(p);
+  if (!is_llvm_type(result))
+    PARSE_ERROR(p, "an LLVM function cannot return %s", type_text(result));
   if (result->kind != TYPE_LLVM_VOID)
     PUSH(p->ctx, type->results, result);
   FOR_EACH_ITEM (p, "(", ")") {
@@ -71,5 +85,9 @@ const Type *parse_llvm_type(Parser *p, const char *mnemonic) {
     }
     return make_type(p->ctx, type);
   }
-  return NULL;
+  if (find_name(NAMES("token", "metadata", "label", "ppc_fp128", "x86_amx", "target"), mnemonic) <
+      0)
+    return NULL;
+  const char *text = format(p->ctx, "!llvm.%s%s", mnemonic, parse_opaque_body(p));
+  return make_type(p->ctx, (Type){.kind = TYPE_OPAQUE, .name = text});
 }

@@ -61,9 +61,19 @@ static Value *rounds_away(Builder *b, RoundingMode mode, Value *x, Value *below,
   return compare_floats(b, FCMP_OGE, past, sub(b, magnitude_as(b, above, x), size));
 }
 
+// LLVM numbers the modes in another order, and has one for "whatever is set".
+static RoundingMode rounding_mode(const Op *op) {
+  static const RoundingMode from_llvm[] = {ROUND_TO_ZERO, ROUND_NEAREST_EVEN, ROUND_UP, ROUND_DOWN,
+                                           ROUND_NEAREST_AWAY};
+  int64_t mode = op_int(op, "roundingmode");
+  if (op->code != OP_LLVM_INTR_CONSTRAINED_FPTRUNC)
+    return (RoundingMode)mode;
+  return mode < COUNT_OF(from_llvm) ? from_llvm[mode] : ROUND_NEAREST_EVEN;
+}
+
 // Rounds to nearest, and then steps to the other neighbour where the mode wants that one.
 static void expand_truncf(Builder *b, Op *op) {
-  RoundingMode mode = (RoundingMode)op_int(op, "roundingmode");
+  RoundingMode mode = rounding_mode(op);
   const Type *element = element_of(result_type(op));
   if (mode == ROUND_NEAREST_EVEN)
     return;
