@@ -5,7 +5,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include "codegen/cold.h"
-#include "codegen/generator.h"
+#include "codegen/debug_info.h"
 #include "lower/heat/heat.h"
 #include "runtime/runtime.h"
 
@@ -115,6 +115,7 @@ static Machine copy_machine(const Machine *machine, bool optimize) {
 static void run_job(void *jobs, int64_t index) {
   Job *job = (Job *)jobs + index;
   optimize(job->module, &job->machine);
+  mark_sites(job->module, &job->machine);
   emit(job, LLVMObjectFile);
 }
 

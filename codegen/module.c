@@ -1,5 +1,5 @@
 // Declares a module's symbols, and sends each op to its emitter.
-#include "codegen/generator.h"
+#include "codegen/debug_info.h"
 #include "codegen/numbers.h"
 #include "frontend/ir/verify.h"
 #include "lower/heat/heat.h"
@@ -10,7 +10,10 @@ void generate_op(Generator *g, const Op *op) {
                                            complex_emitters, vector_emitters,  llvm_emitters,
                                            builtin_emitters};
   g->loc = op->loc;
-  if (has_trait(op, CONSTANT) || emit_elementwise(g, op))
+  if (has_trait(op, CONSTANT))
+    return;
+  locate_op(g, op);
+  if (emit_elementwise(g, op))
     return;
   for (int i = 0; i < COUNT_OF(tables); i++) {
     if (tables[i][meaning_of(op)]) {
@@ -24,6 +27,7 @@ void generate_op(Generator *g, const Op *op) {
 void generate_body(Generator *g, const Block *body) {
   for (const Op *op = body->first; op != body->last; op = op->next)
     generate_op(g, op);
+  locate_op(g, body->last);
 }
 
 static bool is_llvm_op(const Op *op) { return dialect_of(op->code) == dialect_of(OP_LLVM_FUNC); }
@@ -127,11 +131,13 @@ void generate_module(const Op *module, int part, LLVMModuleRef llvm, const Machi
                  .ptr = LLVMPointerTypeInContext(context, 0),
                  .symbols = scratch_map(ctx),
                  .types = scratch_map(ctx)};
+  begin_debug_info(&g, module);
   Crossings crossings = find_crossings(module, part);
   FOR_EACH_OP (op, op_body(module, 0))
     declare_in_part(&g, &crossings, op);
   FOR_EACH_OP (op, op_body(module, 0))
     if ((has_trait(op, FUNCTION) || llvm_emitters[op->code]) && defines(&crossings, op))
       generate_op(&g, op);
+  finish_debug_info(&g);
   LLVMDisposeBuilder(g.b);
 }

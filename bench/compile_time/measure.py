@@ -30,14 +30,15 @@ def measure(script: str, runs: int = 3) -> tuple[float, float]:
     times = []
     for _ in range(runs):
         start = time.perf_counter()
-        process = subprocess.Popen(
-            script, shell=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        done = subprocess.run(
+            ["time", "--format=%M", "sh", "-c", script],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
         )
-        _, status, usage = os.wait4(process.pid, 0)
         times.append(1e3 * (time.perf_counter() - start))
-        if status:
+        if done.returncode:
             raise ChildProcessError(script)
-    return min(times), usage.ru_maxrss / 1024
+    return min(times), int(done.stderr.split()[-1]) / 1024
 
 
 def small_programs(folder: Path, count: int) -> Iterator[Path]:

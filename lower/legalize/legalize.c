@@ -1,4 +1,5 @@
 #include "lower/legalize/expansions.h"
+#include "lower/legalize/vector_large.h"
 #include "lower/passes.h"
 
 static void expand(Op *op, const Target *target) {
@@ -6,6 +7,7 @@ static void expand(Op *op, const Target *target) {
       vector_math_expansions, arith_expansions,  complex_expansions, control_expansions,
       math_expansions,        memref_expansions, vector_expansions};
   Builder b = builder_before(op);
+  expand_large_vector_op(&b, op);
   // The inline math functions are built on fused multiply-add. Without that, libm is faster.
   for (int i = !target->has_fma; i < COUNT_OF(tables) && !op->erased; i++)
     if (tables[i][meaning_of(op)])
