@@ -4,6 +4,7 @@
 
 #include "driver/pipeline.h"
 #include "lower/loops/passes.h"
+#include "lower/spirv/spirv.h"
 
 enum { MOST_STAGES = 6 };
 
@@ -27,6 +28,8 @@ static const PassFlag pass_flags[] = {
     {"canonicalize sccp remove-dead-values", .pass = canonicalize},
     {"cse", .pass = eliminate_common_subexpressions},
     {"inline", inline_calls, {"prepare"}},
+    {"convert-math-to-spirv", .pass = convert_math_to_spirv},
+    {"convert-spirv-to-llvm", .pass = lower_spirv},
     {"lower-affine", .pass = lower_affine},
     {"convert-scf-to-cf convert-scf-to-std", .pass = lower_to_branches},
     {"linalg-generalize-named-ops convert-elementwise-to-linalg", .pass = generalize},

@@ -9,6 +9,7 @@
 #include "frontend/text/printer.h"
 #include "lower/loops/passes.h"
 #include "lower/prepare/prepare.h"
+#include "lower/spirv/spirv.h"
 
 enum { MOST_PASSES = 8 };
 
@@ -19,7 +20,7 @@ typedef struct {
 
 static const Stage pipeline[] = {
     {"parse", {0}},
-    {"prepare", {prepare, lower_affine, lower_openmp}},
+    {"prepare", {lower_spirv, prepare, lower_affine, lower_openmp}},
     {"simplify", {inline_calls, canonicalize}},
     {"generalize", {generalize, check_sizes, canonicalize}},
     {"fuse", {fuse, canonicalize}},
