@@ -195,8 +195,8 @@ static void verify_in_scope(const Op *op, int index, const Map *dominators) {
   const Op *user = op;
   while (user && user->block && user->block->region != home->region) {
     user = op_parent(user);
-    REQUIRE(op, !user || !has_trait(user, ISOLATED), "uses operand %d from outside its '%s'", index,
-            op_name(user));
+    if (user && has_trait(user, ISOLATED))
+      user = NULL;
   }
   bool defined = user && user->block;
   if (defined && user->block != home)

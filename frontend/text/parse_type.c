@@ -1,4 +1,4 @@
-#include "frontend/ir/encoding.h"
+#include "frontend/text/encoding.h"
 #include "frontend/text/older/older.h"
 
 #include <errno.h>
@@ -108,10 +108,7 @@ static void parse_tensor(Parser *p, Type *type) {
   type->encoding = parse_attr(p);
   if (is_unranked(type))
     error_at(p->ctx, loc, "an unranked tensor cannot have an encoding");
-  const SparseEncoding *sparse = sparse_encoding(type);
-  if (sparse && sparse->dim_to_level->dim_count != rank_of(type))
-    error_at(p->ctx, loc, "this encoding is for rank %d, but the tensor has rank %d",
-             sparse->dim_to_level->dim_count, rank_of(type));
+  check_encoding(p->ctx, type, loc);
 }
 
 static void set_layout(Parser *p, Loc loc, Type *type, const Attr *layout) {

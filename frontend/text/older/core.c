@@ -1,4 +1,5 @@
-// Older ops of std, memref, tensor, bufferization and scf, and functions that any rule may use.
+// Older ops of std, memref, tensor, bufferization and scf.
+#include "frontend/ir/layout.h"
 #include "frontend/text/older/rule.h"
 
 const char *renamed_op(const char *name) {
@@ -40,79 +41,6 @@ bool ends_with_15(const char *name) {
          find_name(NAMES("func", "builtin.func", "linalg.init_tensor", "math.abs"), name) >= 0;
 }
 
-static const char *element(Rewrite *r, const Hole *type) {
-  (void)r;
-  return type_text(element_of(hole_type(type)));
-}
-
-static const char *dialect_of_type(Rewrite *r, const Hole *type) {
-  (void)r;
-  return is_vector(hole_type(type)) ? "vector" : "tensor";
-}
-
-static const char *type_of(Rewrite *r, const Hole *value) {
-  if (!hole_value(value))
-    PARSE_ERROR(r->p, "in this older form, %s must be defined before the op", hole_text(value));
-  return type_text(hole_value(value)->type);
-}
-
-static const char *tensor_of(Rewrite *r, const Hole *memref) {
-  const Type *type = hole_type(memref);
-  if (!is_memref(type))
-    return NULL;
-  return type_text(make_type(r->ctx, (Type){.kind = TYPE_TENSOR,
-                                            .flags = type->flags,
-                                            .shape = type->shape,
-                                            .element = type->element}));
-}
-
-static const char *literal(Rewrite *r, const Hole *value) {
-  if (hole_constant(value) == DYNAMIC)
-    PARSE_ERROR(r->p, "%s must be a constant, since today's op has it as an attribute",
-                hole_text(value));
-  return format(r->ctx, "%lld", (long long)hole_constant(value));
-}
-
-// `1 : i64, 2 : i64` without the types, if it has any.
-static const char *untyped(Rewrite *r, const Hole *list) {
-  Parser ahead = list->start;
-  while (ahead.token.at != list->end && !at_token(&ahead, ":"))
-    advance(&ahead);
-  if (ahead.token.at == list->end)
-    return NULL;
-  Names numbers = {0};
-  FOR_EACH (item, hole_items(list))
-    PUSH(r->ctx, numbers,
-         format(r->ctx, "%.*s", (int)strcspn(hole_text(&item), ":"), hole_text(&item)));
-  return joined(r->ctx, numbers);
-}
-
-// A dictionary's entries, to follow another entry.
-static const char *more_entries(Rewrite *r, const Hole *dict) {
-  const char *text = hole_text(dict);
-  int length = (int)strlen(text) - 2;
-  return length > 1 ? format(r->ctx, ", %.*s", length, text + 1) : "";
-}
-
-// Of a list with every size of !t, those that the type leaves dynamic.
-static const char *dynamic_sizes(Rewrite *r, const Hole *list) {
-  const Type *type = hole_type(hole_named(r, "!t"));
-  Holes sizes = hole_items(list);
-  if (sizes.count != rank_of(type))
-    PARSE_ERROR(r->p, "expected %d size%s for %s", rank_of(type), plural(rank_of(type)),
-                type_text(type));
-  Names dynamic = {0};
-  for (int i = 0; i < sizes.count; i++) {
-    int64_t size = type->shape.at[i];
-    Parser at_size = sizes.at[i].start;
-    if (size == DYNAMIC)
-      PUSH(r->ctx, dynamic, hole_text(&sizes.at[i]));
-    else if (!at_kind(&at_size, TOKEN_VALUE) && parse_integer(&at_size) != size)
-      PARSE_ERROR(r->p, "these sizes are not those of %s", type_text(type));
-  }
-  return joined(r->ctx, dynamic);
-}
-
 // The one dynamic size of a group is what the static ones leave of the source's.
 static const char *expanded_size(Rewrite *r, Ints group, int source_dim, const Type *result) {
   int64_t others = 1;
@@ -148,6 +76,49 @@ static const char *output_shape(Rewrite *r, const Hole *type) {
   return joined(r->ctx, sizes);
 }
 
+static Ints static_values(Rewrite *r, const char *list) {
+  Ints values = {0};
+  FOR_EACH (item, hole_items(hole_named(r, list)))
+    PUSH(r->ctx, values, at_kind(&item.start, TOKEN_VALUE) ? DYNAMIC : parse_integer(&item.start));
+  return values;
+}
+
+// The type that today's subview must have, if `written` only differs in what it leaves dynamic.
+static const Type *exact_view_type(Rewrite *r, const Type *source, const Type *written) {
+  Ints offsets = static_values(r, "$offsets"), sizes = static_values(r, "$sizes");
+  Ints steps = static_values(r, "$steps");
+  Strides given, unused;
+  uint64_t dropped;
+  if (!is_memref(source) || !is_memref(written) || is_unranked(source) || is_unranked(written) ||
+      !find_strides(source, &unused) || !find_strides(written, &given) ||
+      offsets.count != rank_of(source) || sizes.count != offsets.count ||
+      steps.count != offsets.count || !find_dropped_dims(sizes, written->shape, &dropped))
+    return NULL;
+  Strides exact = strides_of(subview_type(source, offsets, sizes, steps));
+  exact.strides = without_dims(r->ctx, exact.strides, dropped);
+  bool differs = exact.offset != given.offset, fits = sizes_compatible(exact.offset, given.offset);
+  for (int i = 0; i < exact.strides.count; i++) {
+    // Which unit dimensions were dropped is open, and so are the strides of the others.
+    if (dropped && written->shape.at[i] == 1)
+      continue;
+    differs |= exact.strides.at[i] != given.strides.at[i];
+    fits &= sizes_compatible(exact.strides.at[i], given.strides.at[i]);
+  }
+  return differs && fits && written->layout ? with_strides(written, exact) : NULL;
+}
+
+// Up to 17, a subview's type could know less, or more, than its operands tell.
+static const char *exact_view(Rewrite *r, const Hole *source) {
+  const Type *from = hole_type(hole_named(r, "!t"));
+  const Type *exact = exact_view_type(r, from, hole_type(hole_named(r, "!r")));
+  if (!exact)
+    return NULL;
+  r->last_type = type_text(exact);
+  return define(r, "memref.subview %s[%s] [%s] [%s] : %s to %s", hole_text(source),
+                hole_text(hole_named(r, "$offsets")), hole_text(hole_named(r, "$sizes")),
+                hole_text(hole_named(r, "$steps")), type_text(from), r->last_type);
+}
+
 // In release 15 the inserts name the initial tensors themselves; upgrade_structure redirects them.
 static const char *shared_outs(Rewrite *r, const Hole *unused) {
   (void)unused;
@@ -174,15 +145,8 @@ static const char *shared_outs(Rewrite *r, const Hole *unused) {
 }
 
 static const RuleFunction functions[] = {
-    {"element", element},
-    {"dialect_of_type", dialect_of_type},
-    {"type_of", type_of},
-    {"tensor_of", tensor_of},
-    {"literal", literal},
-    {"untyped", untyped},
-    {"more_entries", more_entries},
-    {"dynamic_sizes", dynamic_sizes},
     {"output_shape", output_shape},
+    {"exact_view", exact_view},
     {"shared_outs", shared_outs},
     {0},
 };
@@ -196,6 +160,8 @@ static const Rule rules[] = {
     {"splat", "%x {a} : !t", .replacement = "@dialect_of_type(!t).splat %x {a} : !t"},
     EXPAND_SHAPE("memref.expand_shape"),
     EXPAND_SHAPE("tensor.expand_shape"),
+    {"memref.subview", "%m [ $offsets ] [ $sizes ] [ $steps ] {a} : !t to !r",
+     .replacement = "memref.cast @exact_view(%m) {a} : @last_type() to !r"},
     {"memref.tensor_store", "%x , %m {a} : !t",
      .replacement = "bufferization.materialize_in_destination %x in writable %m {a} "
                     ": (@tensor_of(!t), !t) -> ()"},

@@ -103,6 +103,13 @@ static const Attr *level_map(Parser *p, const OlderEncoding *e, Loc loc) {
   return map;
 }
 
+// A singleton level can no longer follow a dense one. A compressed one holds the same entries.
+static const char *level_after(Context *ctx, const char *before, const char *level) {
+  if (!same_text(before, "dense") || !starts_with(level, "singleton"))
+    return level;
+  return format(ctx, "compressed%s", level + strlen("singleton"));
+}
+
 void upgrade_encoding(Parser *p) {
   if (!lists_level_types(*p))
     return;
@@ -123,7 +130,8 @@ void upgrade_encoding(Parser *p) {
   PRINT(out, ") -> (");
   for (int i = 0; i < e.levels.count; i++) {
     print_affine_expr(out, map->exprs.at[i], NO_VALUES, NO_VALUES);
-    PRINT(out, " : ", e.levels.at[i], i + 1 < e.levels.count ? ", " : "");
+    PRINT(out, " : ", level_after(p->ctx, i ? e.levels.at[i - 1] : "dense", e.levels.at[i]),
+          i + 1 < e.levels.count ? ", " : "");
   }
   PRINT(out, "), posWidth = ", e.position_width, ", crdWidth = ", e.coordinate_width, "}>");
   splice(p, text_bytes(&out->out), loc);

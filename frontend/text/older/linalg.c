@@ -178,19 +178,10 @@ static const char *trimmed_source(Rewrite *r, const Hole *source) {
                 corner(r->ctx, tiling.needed), type_text(packed), r->last_type);
 }
 
-static const char *last_type(Rewrite *r, const Hole *unused) {
-  (void)unused;
-  return r->last_type;
-}
-
 static const RuleFunction functions[] = {
-    {"last_type", last_type},
-    {"padded_source", padded_source},
-    {"trimmed_source", trimmed_source},
-    {"cast_to_element", cast_to_element},
-    {"elementwise", elementwise},
-    {"with_output_arg", with_output_arg},
-    {0},
+    {"padded_source", padded_source},     {"trimmed_source", trimmed_source},
+    {"cast_to_element", cast_to_element}, {"elementwise", elementwise},
+    {"with_output_arg", with_output_arg}, {0},
 };
 
 #define ELEMWISE(name)                                                                             \

@@ -3,8 +3,8 @@
 
 #include <ctype.h>
 
-static const RuleSet *const rule_sets[] = {&older_core, &older_linalg, &older_vector, &older_sparse,
-                                           &older_llvm};
+static const RuleSet *const rule_sets[] = {&older_shared, &older_core,   &older_linalg,
+                                           &older_vector, &older_sparse, &older_llvm};
 
 Rules rules_for(Context *ctx, const char *name) {
   Rules rules = {0};

@@ -42,7 +42,7 @@ typedef struct {
   const RuleFunction *functions;
 } RuleSet;
 
-extern const RuleSet older_core, older_linalg, older_vector, older_sparse, older_llvm;
+extern const RuleSet older_shared, older_core, older_linalg, older_vector, older_sparse, older_llvm;
 
 enum { MOST_HOLES = 10 };
 

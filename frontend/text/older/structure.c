@@ -109,9 +109,11 @@ static void chain_updates(Parser *p, const Op *first) {
     if (is_tensor(operand->type))
       chain.tensor = operand;
   Block *home = defining_block(chain.tensor);
-  REQUIRE(first, home && home->region->blocks.count == 1,
-          "cannot update a sparse tensor in place among branches; pass on its result instead");
+  REQUIRE(first, home, "cannot update a sparse tensor in place before its definition");
   FOR_EACH_USE (use, chain.tensor) {
+    const Op *user = ancestor_in(use->user, home->region);
+    REQUIRE(first, user && user->block == home,
+            "cannot update a sparse tensor in place across branches; pass on its result instead");
     if (!is_in_place_update(p, use->user))
       continue;
     map_put(&p->file->notes, use->user->loc.at, NULL);
