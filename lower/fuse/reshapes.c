@@ -188,6 +188,7 @@ static Op *absorb_expand(Op *expand) {
       !has_one_use(source) || !can_sink(generic, expand))
     return NULL;
   Builder b = builder_before(expand);
+  b.loc = generic->loc;
   Split split;
   if (!plan_split(&split, generic, input_count(generic), expand,
                   op_mixed(expand, "output_shape")) ||

@@ -1,286 +1,197 @@
-// Contractions: C += A * B, with any loops and layouts. Three loops make a matrix product: n along
-// C's adjacent elements, m and k. The other parallel loops become tasks, and the other reductions
-// repeat the product.
+// Planning a contraction. Any parallel loop that moves just one factor can run along the tile's
+// columns, which makes that factor B. The loops that move just A give the rows, the reductions give
+// the depth, and what is left repeats the product. Each choice gets an estimate of its cycles.
 //
-// A task owns a block of C. For each slice of k it packs its block of B into panels, which stay in
-// the L2 cache, and runs the register tile over them for each few rows of A, which stay in L1.
-// How k is sliced does not depend on the threads, so neither do the bits.
-#include "frontend/ir/layout.h"
-#include "lower/schedule/schedule.h"
-#include "lower/schedule/tile.h"
+// A convolution needs no more than that. Its window is part of the depth, and each row of the tile
+// finds its own pixel, so the image is read where it is.
+#include "lower/schedule/contraction.h"
 
-// Below these many products, packing costs more than it saves, and then waking a thread does.
-enum { LEAST_WORK = 4096, LEAST_SHARED_WORK = 1 << 19 };
+#include "lower/schedule/lanes.h"
+#include "lower/schedule/patch.h"
 
-typedef struct {
-  int operand;
-  OpCode widen;
-} Factor;
+enum {
+  LEAST_PRODUCTS = 256,
+  MOST_UNPACKED_ROWS = 12, // with so few, B is not reused enough to pay for packing
+};
 
-typedef struct {
-  const Op *op;
-  Factor a, b;
-  int m, n, k;
-  Values sizes;
-  TileShape tile;
-  Value *slice_depth;
-  Value *initial; // what C was to be filled with, or NULL
-} Contraction;
+// Cycles to move an element when it is adjacent to the next one on both sides, when vectors must
+// be transposed, and when it goes by itself.
+static const double copy_cycles = 0.15, transpose_cycles = 0.5, scatter_cycles = 1.5;
 
-typedef struct {
-  Flat a, b, c;
-} Matrices;
-
-static bool match_factor(const Block *body, const Value *value, Factor *factor) {
-  const Op *op = value->op;
+static Factor factor_of(const Nest *nest, Value *value) {
+  const Op *op = step_of(nest, value);
   bool widens =
       op && (op->code == OP_ARITH_EXTF || op->code == OP_ARITH_EXTSI || op->code == OP_ARITH_EXTUI);
-  value = widens ? op->operands.at[0] : value;
-  *factor = (Factor){value->index, widens ? op->code : OP_NONE};
-  return value->block == body && value->index < 2;
+  const Flat *stored = source_of(nest, widens ? op->operands.at[0] : value);
+  bool usable = stored && stored->array && !is_bool(stored->array->type->element);
+  return (Factor){value, usable ? stored : NULL,
+                  widens && op->code == OP_ARITH_EXTUI ? AS_UNSIGNED : AS_SIGNED, PACKED};
 }
 
-static bool match_body(Contraction *c) {
-  const Block *body = op_body(c->op, 0);
-  const Op *sum = body->last->operands.at[0]->op;
-  if (!sum || (sum->code != OP_ARITH_ADDF && sum->code != OP_ARITH_ADDI))
-    return false;
-  int output = sum->operands.at[1] == body->args.at[2];
-  const Op *product = sum->operands.at[!output]->op;
-  FOR_EACH_OP (op, body)
-    if (!has_trait(op, PURE))
-      return false;
-  return sum->operands.at[output] == body->args.at[2] && product &&
-         (product->code == OP_ARITH_MULF || product->code == OP_ARITH_MULI) &&
-         match_factor(body, product->operands.at[0], &c->a) &&
-         match_factor(body, product->operands.at[1], &c->b) && c->a.operand != c->b.operand;
+// How many bits hold the integer with its sign.
+static int signed_bits(const Nest *nest, const Value *value) {
+  const Op *op = step_of(nest, value);
+  int width = value->type->width;
+  if (op && (op->code == OP_ARITH_EXTSI || op->code == OP_ARITH_EXTUI))
+    return operand_type(op, 0)->width + (op->code == OP_ARITH_EXTUI);
+  if (!op || (op->code != OP_ARITH_SUBI && op->code != OP_ARITH_ADDI))
+    return known_int(value) >= INT8_MIN && known_int(value) <= UINT8_MAX ? MIN(width, 9) : width;
+  int left = signed_bits(nest, op->operands.at[0]);
+  if (left >= width || op->operands.at[0] == op->operands.at[1])
+    return MIN(width, left + 1);
+  int right = signed_bits(nest, op->operands.at[1]);
+  return MIN(width, MAX(left, right) + 1);
 }
 
-// -1 if there is none. A dynamic size counts as the longest.
-static int longest_loop(Ints sizes, uint64_t candidates) {
-  int longest = -1;
-  for (int loop = 0; loop < sizes.count; loop++)
-    if (candidates & dim_bit(loop) &&
-        (longest < 0 || (uint64_t)sizes.at[loop] >= (uint64_t)sizes.at[longest]))
-      longest = loop;
-  return longest;
-}
-
-static bool match_loops(Contraction *c) {
-  Attrs maps = indexing_maps(c->op);
-  const Attr *output = maps.at[2];
-  if (!is_projected_permutation(output) || !output->exprs.count ||
-      LAST(strides_of(operand_type(c->op, 2)).strides) != 1)
-    return false;
-  c->n = (int)LAST(output->exprs)->value;
-  if (map_dims(maps.at[c->a.operand]) & dim_bit(c->n)) {
-    Factor a = c->a;
-    c->a = c->b;
-    c->b = a;
-  }
-  Ints sizes = static_loop_sizes(c->op);
-  c->m = longest_loop(sizes, map_dims(output) & ~map_dims(maps.at[c->b.operand]) & ~dim_bit(c->n));
-  c->k = longest_loop(sizes, ~map_dims(output));
-  return !(map_dims(maps.at[c->a.operand]) & dim_bit(c->n)) && c->m >= 0 && c->k >= 0 &&
-         (uint64_t)shape_size(sizes) >= LEAST_WORK;
-}
-
-static bool match(Contraction *c, const LowerOptions *options) {
-  const Op *op = c->op;
-  if (op->operands.count != 3 || input_count(op) != 2)
-    return false;
-  const Type *sum = operand_type(op, 2)->element;
-  bool vectorizes = (is_integer(sum) || (is_float(sum) && !options->strict_fp)) &&
-                    (sum->width == 32 || sum->width == 64);
-  FOR_EACH (operand, op->operands)
-    vectorizes &= element_of(operand->type)->width == 8 * storage_size(element_of(operand->type));
-  return vectorizes && can_flatten(op, 0) && can_flatten(op, 1) && can_flatten(op, 2) &&
-         match_body(c) && match_loops(c);
-}
-
-// Takes over a fill of C just before the op, which the first slice then makes unnecessary.
-static Value *absorb_fill(Builder *b, const Contraction *c) {
-  Op *previous = c->op->prev;
-  while (previous && (has_only_effects(previous, 0) || previous->code == OP_CF_ASSERT))
-    previous = previous->prev;
-  Value *value = previous ? filled_value(previous) : NULL;
-  if (!value || LAST(previous->operands) != LAST(c->op->operands))
+static Value *product_of_sum(const Nest *nest) {
+  if (nest->sums.count != 1)
     return NULL;
-  Branch no_work = if_begin(b, compare(b, CMP_EQ, product_of(b, c->sizes), idx(b, 0)));
-  op_insert(previous, b->block, b->before);
-  if_end(b, &no_work, NO_VALUES);
-  return value;
+  Combiner combiner = combiner_of(nest, nest->sums.at[0]);
+  const Op *op = combiner.term ? step_of(nest, combiner.term) : NULL;
+  bool multiplies = op && (op->code == OP_ARITH_MULF || op->code == OP_ARITH_MULI);
+  return multiplies && combiner.kind == COMBINE_ADD && !is_index(result_type(op)) &&
+                 !is_bool(result_type(op))
+             ? combiner.term
+             : NULL;
 }
 
-static Matrices move_along(Builder *b, Matrices at, int loop, Value *steps) {
-  at.a = advanced(b, at.a, loop, steps);
-  at.b = advanced(b, at.b, loop, steps);
-  at.c = advanced(b, at.c, loop, steps);
-  return at;
+static bool outputs_continue(const Nest *finish, int outer, int inner) {
+  bool all = true;
+  FOR_EACH (read, finish->reads)
+    all &= continues(read.flat, outer, inner, finish->loops.at[inner].count);
+  FOR_EACH (write, finish->writes)
+    all &= continues(write.flat, outer, inner, finish->loops.at[inner].count);
+  return all;
 }
 
-// One row of one panel, of which `columns` exist. The rest is zero.
-static void pack_row(Builder *b, const Contraction *c, Flat from, Value *columns, Value *packed,
-                     Value *to) {
-  const Type *element = c->tile.vector->element;
-  const Type *wide = vector_type(INTS(tile_columns(&c->tile)), element);
-  Value *width = idx(b, tile_columns(&c->tile));
-  Value *adjacent = compare(b, CMP_EQ, from.strides.at[c->n], idx(b, 1));
-  Branch whole =
-      if_begin(b, binary(b, OP_ARITH_ANDI, adjacent, compare(b, CMP_SGE, columns, width)));
-  Value *row = load_vector(b, with_element(wide, from.array->type->element), from.array,
-                           VALUES(from.offset), NULL);
-  store_vector(b, cast(b, c->b.widen, row, wide), packed, VALUES(to), NULL);
-  if_else(b, &whole, NO_VALUES);
-  store_vector(b, zero_of(wide), packed, VALUES(to), NULL);
-  Loop column = count_begin(b, min_index(b, columns, width));
-  Value *value = load(b, from.array, VALUES(advanced(b, from, c->n, column.index).offset));
-  value = cast(b, c->b.widen, value, element);
-  store(b, value, packed, VALUES(add(b, to, column.index)));
-  loop_end(b, &column);
-  if_end(b, &whole, NO_VALUES);
+static double likely_product(const Nest *nest, Ints loops) {
+  double product = 1;
+  FOR_EACH (loop, loops)
+    product *= likely_count(nest->loops.at[loop]);
+  return product;
 }
 
-static void pack_panels(Builder *b, const Contraction *c, Flat from, Value *columns, Value *depth,
-                        Value *packed) {
-  Value *width = idx(b, tile_columns(&c->tile));
-  Loop step = count_begin(b, depth);
-  Loop column = for_begin(b, idx(b, 0), columns, width, NO_VALUES);
-  Flat row = advanced(b, advanced(b, from, c->k, step.index), c->n, column.index);
-  Value *panel = mul(b, column.index, depth);
-  Value *to = add(b, panel, mul(b, step.index, width));
-  pack_row(b, c, row, sub(b, columns, column.index), packed, to);
-  loop_end(b, &column);
-  loop_end(b, &step);
-}
-
-typedef struct {
-  Value *rows, *columns, *packed;
-} Share;
-
-static void emit_product(Builder *b, const Contraction *c, Matrices at, Share share, Value *first) {
-  Loop slice = for_begin(b, idx(b, 0), c->sizes.at[c->k], c->slice_depth, NO_VALUES);
-  TileWork work = {.m = c->m, .k = c->k, .widen = c->a.widen, .panel = share.packed};
-  at = move_along(b, at, c->k, slice.index);
-  work.depth = min_index(b, c->slice_depth, sub(b, c->sizes.at[c->k], slice.index));
-  work.initial = c->initial ? c->initial : zero_of(c->tile.vector->element);
-  work.use_initial = binary(b, OP_ARITH_ANDI, first, compare(b, CMP_EQ, slice.index, idx(b, 0)));
-  pack_panels(b, c, at.b, share.columns, work.depth, share.packed);
-
-  Loop row = for_begin(b, idx(b, 0), share.rows, idx(b, c->tile.rows), NO_VALUES);
-  at = move_along(b, at, c->m, row.index);
-  work.rows = sub(b, share.rows, row.index);
-  Loop column = for_begin(b, idx(b, 0), share.columns, idx(b, tile_columns(&c->tile)), NO_VALUES);
-  work.a = at.a;
-  work.c = advanced(b, at.c, c->n, column.index);
-  work.columns = sub(b, share.columns, column.index);
-  work.panel_start = mul(b, column.index, work.depth);
-  emit_tile(b, &c->tile, &work);
-  loop_end(b, &column);
-  loop_end(b, &row);
-  loop_end(b, &slice);
-}
-
-static void emit_reductions(Builder *b, const Contraction *c, Matrices at, Share share,
-                            uint64_t loops, Value *first) {
-  if (!loops) {
-    emit_product(b, c, at, share, first);
-    return;
+// The longest run of `candidates` that can be numbered as one loop. Packing needs a single one.
+static Ints choose_row_loops(const Contraction *c, uint64_t candidates) {
+  Nest finish = c->nest;
+  finish.reads = (Accesses){0};
+  FOR_EACH (read, c->nest.reads) {
+    bool is_factor = false;
+    FOR_EACH (loop, c->depth_loops)
+      is_factor |= stride_along(read.flat, (int)loop) != 0;
+    if (!is_factor)
+      PUSH(finish.ctx, finish.reads, read);
   }
-  int along = __builtin_ctzll(loops);
-  Loop loop = count_begin(b, c->sizes.at[along]);
-  first = binary(b, OP_ARITH_ANDI, first, compare(b, CMP_EQ, loop.index, idx(b, 0)));
-  emit_reductions(b, c, move_along(b, at, along, loop.index), share, loops & (loops - 1), first);
-  loop_end(b, &loop);
+  Ints best = {0}, run = {0};
+  FOR_EACH (loop, loops_of_kind(&c->nest, false)) {
+    if (!(candidates & dim_bit(loop)))
+      continue;
+    if (c->a.placement == PACKED ||
+        (run.count && !outputs_continue(&finish, (int)LAST(run), (int)loop)))
+      run = (Ints){0};
+    PUSH(finish.ctx, run, loop);
+    if (likely_product(&c->nest, run) >= likely_product(&c->nest, best))
+      best = run;
+  }
+  return best;
 }
 
-// Takes the next digit, in the given base, off a task's number.
-static Value *take_digit(Builder *b, Value **number, Value *base) {
-  Value *digit = binary(b, OP_ARITH_REMUI, *number, base);
-  *number = binary(b, OP_ARITH_DIVUI, *number, base);
-  return digit;
+static bool is_adjacent_in_depth(const Contraction *c, const Factor *factor) {
+  return factor->stored && is_adjacent(*factor->stored, (int)LAST(c->depth_loops));
 }
 
-// Narrows `at` to one of `parts` pieces of a loop, cut at multiples of `unit`; gives its length.
-static Value *take_share(Builder *b, const Contraction *c, Matrices *at, int loop, int unit,
-                         Value *parts, Value **task) {
-  Value *units = ceil_divide(b, c->sizes.at[loop], idx(b, unit));
-  Range range = share_of(b, units, take_digit(b, task, parts), parts);
-  Value *begin = mul(b, range.begin, idx(b, unit));
-  *at = move_along(b, *at, loop, begin);
-  return sub(b, min_index(b, mul(b, range.end, idx(b, unit)), c->sizes.at[loop]), begin);
+static bool fits_l1(const Contraction *c, Extent extent) {
+  double bytes = likely_count(extent) * likely_product(&c->nest, c->depth_loops) *
+                 (double)storage_size(c->tile.sum);
+  return extent.most != DYNAMIC && bytes <= c->nest.options->target.l1_bytes / 2.0;
 }
 
-static Value *at_least_one(Builder *b, Value *x) { return binary(b, OP_ARITH_MAXSI, x, idx(b, 1)); }
-
-static Value *thread_count(Builder *b, const Contraction *c) {
-  Value *large = compare(b, CMP_UGE, product_of(b, c->sizes), idx(b, LEAST_SHARED_WORK));
-  if (!known_int(large))
-    return idx(b, 1);
-  return choose(b, large,
-                call_runtime(b, "mlirc_thread_count", NO_VALUES, TYPES(index_type(b->ctx))).at[0],
-                idx(b, 1));
+static void place_factors(Contraction *c) {
+  Extent columns = c->nest.loops.at[c->n];
+  const Flat *a = c->a.stored, *b = c->b.stored;
+  // Rows that take a new cache line in each step would evict each other before they are reused.
+  if (a && c->row_loops.count == 1 && is_adjacent(*a, c->m) && !is_adjacent_in_depth(c, &c->a) &&
+      !fits_l1(c, c->rows) && likely_count(columns) > tile_columns(&c->tile))
+    c->a.placement = PACKED;
+  if (b && constant_behind(b))
+    c->b.placement = PACKED_CONSTANT;
+  else if (b && is_adjacent(*b, c->n) && !c->tile.paired && !c->transposes &&
+           columns.most >= tile_columns(&c->tile) &&
+           (likely_count(c->rows) <= MOST_UNPACKED_ROWS || fits_l1(c, columns)))
+    c->b.placement = IN_PLACE;
 }
 
-typedef struct {
-  Value *rows, *columns;
-} Split;
-
-// Columns are split until a block of B fits the cache. Then the longer side is split further, so
-// that the threads get equal numbers of tasks.
-static Split choose_split(Builder *b, const Contraction *c, const Target *target, Value *batches) {
-  int64_t row_bytes = (int64_t)c->tile.vectors * target->vector_bytes;
-  Value *panels = ceil_divide(b, c->sizes.at[c->n], idx(b, tile_columns(&c->tile)));
-  Value *fitting =
-      binary(b, OP_ARITH_DIVUI, idx(b, target->l2_bytes / 2 / row_bytes), c->slice_depth);
-  Value *columns = ceil_divide(b, panels, at_least_one(b, fitting));
-  Value *ways = ceil_divide(b, thread_count(b, c), at_least_one(b, batches));
-  Value *evened = mul(b, ceil_divide(b, columns, ways), ways);
-  Value *by_rows = compare(b, CMP_UGT, c->sizes.at[c->m], mul(b, c->sizes.at[c->n], idx(b, 2)));
-  Value *rows = choose(b, by_rows, ways, idx(b, 1));
-  return (Split){rows, choose(b, by_rows, columns, min_index(b, evened, panels))};
+static double estimate_cycles(const Contraction *c) {
+  const Nest *nest = &c->nest;
+  Extent columns = nest->loops.at[c->n];
+  double m = likely_count(c->rows), n = likely_count(columns);
+  double k = likely_product(nest, c->depth_loops);
+  double cycles = k * cycles_per_step(&c->tile, c->rows, columns);
+  if (c->a.placement == PACKED)
+    cycles += m * k * transpose_cycles;
+  if (c->b.placement == PACKED)
+    cycles += n * k *
+              (c->b.stored && is_adjacent(*c->b.stored, c->n) ? copy_cycles
+               : is_adjacent_in_depth(c, &c->b)               ? transpose_cycles
+                                                              : scatter_cycles);
+  cycles += m * n *
+            (is_adjacent(LAST(nest->writes).flat, c->n) ? copy_cycles
+             : c->transposes                            ? copy_cycles + transpose_cycles
+                                                        : scatter_cycles);
+  return cycles * likely_product(nest, c->batch_loops);
 }
 
-bool schedule_contraction(Builder *b, Op *generic, const LowerOptions *options) {
-  Contraction c = {.op = generic};
-  if (!match(&c, options))
+// Narrow types are summed in 32 bits, which is exact for integers and closer for floats.
+static const Type *sum_type(const Type *type) {
+  if (type->width >= 32)
+    return type;
+  return is_float(type) ? float_type(type->ctx, FLOAT_F32) : integer_type(type->ctx, 32);
+}
+
+static bool orient(Builder *b, Contraction *c, const Needs *needs) {
+  const Nest *nest = &c->nest;
+  uint64_t a_loops = varies_in(needs, c->a.value), b_loops = varies_in(needs, c->b.value);
+  if (a_loops & dim_bit(c->n) || !(b_loops & dim_bit(c->n)))
     return false;
-  const Type *element = operand_type(generic, 2)->element;
-  Ints known = static_loop_sizes(generic);
-  c.tile = choose_tile(&options->target, element, known.at[c.m], known.at[c.n]);
-  c.sizes = loop_sizes(b, generic);
-  c.initial = absorb_fill(b, &c);
-  Value *deepest = idx(b, options->target.l1_bytes / 2 / 8 / storage_size(element));
-  Value *depth = at_least_one(b, c.sizes.at[c.k]);
-  c.slice_depth = ceil_divide(b, depth, ceil_divide(b, depth, deepest));
+  const Type *sum = sum_type(c->product->type);
+  bool paired = is_integer(sum) && sum->width == 32 && signed_bits(nest, c->a.value) <= 16 &&
+                signed_bits(nest, c->b.value) <= 16;
+  if (c->a.stored && c->a.stored->array->type->element == sum && !paired)
+    c->a.placement = IN_PLACE;
+  c->row_loops = choose_row_loops(c, a_loops & ~b_loops);
+  if (!c->row_loops.count)
+    return false;
+  c->m = (int)LAST(c->row_loops);
+  c->rows = whole_extent(b, iterations_of(b, nest, c->row_loops));
+  FOR_EACH (loop, loops_of_kind(nest, false))
+    if (loop != c->n && find_int(c->row_loops, loop) < 0)
+      PUSH(b->ctx, c->batch_loops, loop);
+  c->tile = choose_tile(&nest->options->target, sum, c->rows, nest->loops.at[c->n]);
+  c->tile.paired = paired;
+  c->transposes = is_adjacent(LAST(nest->writes).flat, c->m);
+  place_factors(c);
+  return true;
+}
 
-  Matrices at = {.a = flatten(b, generic, c.a.operand)};
-  at.b = flatten(b, generic, c.b.operand);
-  at.c = flatten(b, generic, 2);
-  Ints batch_loops = {0};
-  uint64_t reductions = 0;
-  Value *batches = idx(b, 1);
-  for (int loop = 0; loop < c.sizes.count; loop++) {
-    if (!(map_dims(indexing_maps(generic).at[2]) & dim_bit(loop))) {
-      reductions |= loop == c.k ? 0 : dim_bit(loop);
-    } else if (loop != c.m && loop != c.n) {
-      PUSH(b->ctx, batch_loops, loop);
-      batches = mul(b, batches, c.sizes.at[loop]);
+bool plan_contraction(Builder *b, Nest nest, Contraction *plan) {
+  Value *product = product_of_sum(&nest);
+  if (!product || likely_product(&nest, int_range(b->ctx, 0, nest.loops.count)) < LEAST_PRODUCTS)
+    return false;
+  Needs needs = needs_of(&nest);
+  bool found = false;
+  FOR_EACH (loop, loops_of_kind(&nest, false)) {
+    for (int side = 0; side < 2; side++) {
+      Contraction c = {nest,
+                       product,
+                       factor_of(&nest, product->op->operands.at[side]),
+                       factor_of(&nest, product->op->operands.at[!side]),
+                       .n = (int)loop,
+                       .depth_loops = loops_of_kind(&nest, true)};
+      if (orient(b, &c, &needs) && (!found || estimate_cycles(&c) <= estimate_cycles(plan))) {
+        *plan = c;
+        found = true;
+      }
     }
   }
-
-  Split split = choose_split(b, &c, &options->target, batches);
-  Loop tasks = tasks_begin(b, product_of(b, VALUES(batches, split.rows, split.columns)));
-  Value *task = tasks.index;
-  Share share = {.columns =
-                     take_share(b, &c, &at, c.n, tile_columns(&c.tile), split.columns, &task)};
-  share.rows = take_share(b, &c, &at, c.m, c.tile.rows, split.rows, &task);
-  FOR_EACH (loop, batch_loops)
-    at = move_along(b, at, (int)loop, take_digit(b, &task, c.sizes.at[loop]));
-  Value *padded = add(b, share.columns, idx(b, tile_columns(&c.tile)));
-  share.packed = allocate_array(b, element, mul(b, padded, c.slice_depth));
-  emit_reductions(b, &c, at, share, reductions, number_of(bool_type(b->ctx), c.initial != NULL));
-  deallocate(b, share.packed);
-  loop_end(b, &tasks);
-  return true;
+  return found;
 }

@@ -1,18 +1,32 @@
-// An operand of a generic as a flat array, with a stride for each loop. This is how a contraction
-// sees all layouts, transposes and convolution windows alike.
+// An operand as a flat array, with a stride for each loop. This is how the schedule sees all
+// layouts, transposes, broadcasts and convolution windows alike.
 #pragma once
 
 #include "lower/emit/structured.h"
 
+// Without an array, the "address" is itself the value: a loop index, or a scalar with no strides.
 typedef struct {
   Value *array; // 1-D, from the start of the allocation
   Value *offset;
   Values strides; // by loop
+  Value *memref;  // what the array is a view of, or NULL
 } Flat;
 
-// Whether the operand has strides and linear subscripts.
-bool can_flatten(const Op *generic, int operand);
-Flat flatten(Builder *b, const Op *generic, int operand);
+// Whether the operand is a scalar, or has strides and linear subscripts.
+bool can_flatten(const Type *type, const Attr *map);
+Flat flatten(Builder *b, Value *operand, const Attr *map, Values loop_sizes);
 
-// Moves the start `steps` iterations along a loop.
-Flat advanced(Builder *b, Flat flat, int loop, Value *steps);
+// The same place in each of that many loops.
+Flat fixed_flat(Builder *b, Value *array, Value *offset, int loops);
+
+// The offset at these loop indices.
+Value *offset_at(Builder *b, Flat flat, Values indices);
+
+static inline int64_t stride_along(Flat flat, int loop) { return known_int(flat.strides.at[loop]); }
+
+// Whether a step along `outer` is known to equal `count` steps along `inner`.
+bool continues(Flat flat, int outer, int inner, const Value *count);
+
+// Working memory for the current task: on the stack if it is small.
+Value *scratch_begin(Builder *b, const Type *element, Value *count);
+void scratch_end(Builder *b, Value *array);

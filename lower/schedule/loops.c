@@ -1,5 +1,6 @@
 // A plain loop nest, in the op's own order. Outputs that the inner loops do not move are kept in
-// variables, and an outermost parallel loop is shared among threads.
+// variables, and the outermost loop, if parallel, is shared among threads.
+#include "lower/heat/heat.h"
 #include "lower/schedule/schedule.h"
 
 typedef struct {
@@ -7,27 +8,28 @@ typedef struct {
   Values sizes, indices;
   Values sums;       // for each operand; NULL where it is read from memory
   int settled_depth; // from here on, no loop moves an output
-} Nest;
+  int shared_depth;  // the loop that threads share, or -1
+} PlainLoops;
 
-static Values subscripts(Builder *b, const Nest *nest, int operand) {
+static Values subscripts(Builder *b, const PlainLoops *nest, int operand) {
   return apply_affine_map(b, indexing_maps(nest->op).at[operand], nest->indices);
 }
 
-static Value *read_operand(Builder *b, const Nest *nest, int operand) {
+static Value *read_operand(Builder *b, const PlainLoops *nest, int operand) {
   Value *value = nest->op->operands.at[operand];
   if (nest->sums.at[operand])
     return get(b, nest->sums.at[operand]);
   return is_memref(value->type) ? load(b, value, subscripts(b, nest, operand)) : value;
 }
 
-static void write_operand(Builder *b, const Nest *nest, int operand, Value *value) {
+static void write_operand(Builder *b, const PlainLoops *nest, int operand, Value *value) {
   if (nest->sums.at[operand])
     set(b, nest->sums.at[operand], value);
   else
     store(b, value, nest->op->operands.at[operand], subscripts(b, nest, operand));
 }
 
-static void emit_body(Builder *b, const Nest *nest) {
+static void emit_body(Builder *b, const PlainLoops *nest) {
   Values args = {0};
   for (int i = 0; i < nest->op->operands.count; i++)
     PUSH(b->ctx, args, read_operand(b, nest, i));
@@ -36,7 +38,7 @@ static void emit_body(Builder *b, const Nest *nest) {
     write_operand(b, nest, input_count(nest->op) + i, yields.at[i]);
 }
 
-static void emit_loops(Builder *b, const Nest *nest, int depth, Value *shared_work) {
+static void emit_loops(Builder *b, const PlainLoops *nest, int depth) {
   if (depth == nest->sizes.count) {
     emit_body(b, nest);
     return;
@@ -44,9 +46,10 @@ static void emit_loops(Builder *b, const Nest *nest, int depth, Value *shared_wo
   int first = depth == nest->settled_depth ? input_count(nest->op) : nest->sums.count;
   for (int i = first; i < nest->sums.count; i++)
     nest->sums.at[i] = variable(b, read_operand(b, nest, i));
-  SharedLoop loop = shared_begin(b, (Range){idx(b, 0), nest->sizes.at[depth]}, shared_work);
+  Value *work = depth == nest->shared_depth ? product_of(b, nest->sizes) : idx(b, 0);
+  SharedLoop loop = shared_begin(b, (Range){idx(b, 0), nest->sizes.at[depth]}, work);
   nest->indices.at[depth] = loop.index;
-  emit_loops(b, nest, depth + 1, idx(b, 0));
+  emit_loops(b, nest, depth + 1);
   shared_end(b, &loop);
   for (int i = first; i < nest->sums.count; i++) {
     Value *sum = read_operand(b, nest, i);
@@ -55,27 +58,52 @@ static void emit_loops(Builder *b, const Nest *nest, int depth, Value *shared_wo
   }
 }
 
+// Whether the op's only effect is on outputs that it does not also see as something else.
 static bool only_computes(const Op *generic) {
-  FOR_EACH_OP (op, op_body(generic, 0))
+  Values operands = generic->operands;
+  Attrs maps = indexing_maps(generic);
+  for (int output = input_count(generic); output < operands.count; output++)
+    for (int i = 0; i < output; i++)
+      if (root_of(operands.at[i]) == root_of(operands.at[output]) &&
+          (operands.at[i] != operands.at[output] || maps.at[i] != maps.at[output] ||
+           reduction_loops(generic)))
+        return false;
+  WALK (op, generic) {
     if (!has_only_effects(op, READS))
       return false;
+    FOR_EACH (operand, op->operands)
+      FOR_EACH (output, op_group(generic, "outputs"))
+        if (root_of(operand) == root_of(output))
+          return false;
+  }
   return true;
 }
 
-bool schedule_loops(Builder *b, Op *generic, const LowerOptions *options) {
-  Nest nest = {generic, .sizes = loop_sizes(b, generic)};
+static int shareable_loop(const PlainLoops *nest) {
+  int loop = 0;
+  while (loop < nest->sizes.count && known_int(nest->sizes.at[loop]) == 1)
+    loop++;
+  if (loop == nest->sizes.count || reduction_loops(nest->op) & dim_bit(loop))
+    return -1;
+  FOR_EACH (map, DROP(indexing_maps(nest->op), input_count(nest->op)))
+    if (result_of_dim(map, loop) < 0)
+      return -1;
+  return loop;
+}
+
+void schedule_loops(Builder *b, const Op *generic, const LowerOptions *options) {
+  PlainLoops nest = {generic, .sizes = loop_sizes(b, generic), .shared_depth = -1};
   nest.indices = ZEROED(b->ctx, Values, nest.sizes.count);
   nest.sums = ZEROED(b->ctx, Values, generic->operands.count);
-  bool fast = options->optimize && only_computes(generic);
-  bool shareable = fast && nest.sizes.count && !(reduction_loops(generic) & 1);
-  uint64_t moving = 0;
-  FOR_EACH (map, DROP(indexing_maps(generic), input_count(generic))) {
-    moving |= map_dims(map);
-    shareable &= result_of_dim(map, 0) >= 0;
+  nest.settled_depth = nest.sizes.count;
+  if (options->optimize && !is_cold(generic, options) && only_computes(generic)) {
+    uint64_t moving = 0;
+    FOR_EACH (map, DROP(indexing_maps(generic), input_count(generic)))
+      moving |= map_dims(map);
+    nest.settled_depth = moving ? 64 - __builtin_clzll(moving) : 0;
+    nest.shared_depth = shareable_loop(&nest);
+    if (!options->strict_fp)
+      relax_float_ops(generic);
   }
-  nest.settled_depth = !fast ? nest.sizes.count : moving ? 64 - __builtin_clzll(moving) : 0;
-  if (fast && !options->strict_fp)
-    relax_float_ops(generic);
-  emit_loops(b, &nest, 0, shareable ? product_of(b, nest.sizes) : idx(b, 0));
-  return true;
+  emit_loops(b, &nest, 0);
 }

@@ -1,24 +1,93 @@
-// Each generic gets the first strategy that applies. They classify by indexing maps and body,
-// never by the name that the op had.
+// Generics are classified by their indexing maps and bodies, never by the name that the op had:
+//
+//   chain.c        neighbours that work row by row share a loop over the rows
+//   group.c        an op takes in the fill before it and the elementwise op after it
+//   nest.c         a group becomes a Nest, unless it is small or has no vector form (loops.c)
+//   contraction.c  sums of products go to the register tile
+//   general.c      all else goes to the vectorizer
 #include "lower/schedule/schedule.h"
 
-static Strategy *const fast_strategies[] = {schedule_contraction};
+#include "lower/simplify/rewrites.h"
 
-static void schedule_op(Op *op, const LowerOptions *options) {
+static void remark(const Op *op, const LowerOptions *options, const char *what) {
+  if (op && options->remarks)
+    report(op->ctx, SEVERITY_REMARK, op->loc, "%s", what);
+}
+
+static void schedule_plainly(Op *op, const char *reason, const LowerOptions *options) {
   Builder b = builder_before(op);
-  bool done = false;
-  for (int i = 0; options->optimize && !done && i < COUNT_OF(fast_strategies); i++)
-    done = fast_strategies[i](&b, op, options);
-  if (!done)
-    schedule_loops(&b, op, options);
+  remark(op, options, format(op->ctx, "plain loops, since %s", reason));
+  schedule_loops(&b, op, options);
   op_erase(op);
 }
 
-// Last to first: inner generics go before those that copy them, and an op can absorb the fill
-// before it.
+static void erase_if_unused(Value *memref) {
+  if (!is_private_to(memref, (Ops){0}))
+    return;
+  FOR_EACH_USE (use, memref)
+    if (use->user->code == OP_MEMREF_DIM)
+      return;
+  FOR_EACH_USE (use, memref)
+    op_erase(use->user);
+  op_erase(memref->op);
+}
+
+static void schedule_group(Group group, const LowerOptions *options) {
+  const char *reason = why_plain(group.op, options);
+  if (reason) {
+    schedule_plainly(group.op, reason, options);
+    return;
+  }
+  Ops ops = ops_of(group);
+  Builder b = gather_ops(ops);
+  b.loc = group.op->loc;
+  Nest nest = nest_of(&b, group, options);
+  const char *how = schedule_contraction(&b, nest);
+  remark(group.initial, options, "merged into the op that it initializes");
+  remark(group.op, options, how ? how : schedule_general(&b, nest));
+  remark(group.epilogue, options, "merged into the op whose sums it finishes");
+  for (int i = ops.count - 1; i >= 0; i--)
+    op_erase(ops.at[i]);
+}
+
+// Sums that went straight into an epilogue, and rows of a chain, leave their buffers unused.
+static void remove_unused_buffers(const Op *module) {
+  remove_dead_ops(module);
+  WALK (op, module) {
+    if (op->code == OP_MEMREF_ALLOC)
+      erase_if_unused(op_result(op));
+  }
+}
+
+static void schedule_within(const Op *root, const LowerOptions *options) {
+  WALK (op, root) {
+    if (op->code != OP_LINALG_GENERIC)
+      continue;
+    const Op *rows = chain_rows(op, options);
+    if (rows)
+      schedule_within(rows, options);
+    else
+      schedule_group(group_at(op, options), options);
+  }
+}
+
+static bool is_in_generic(const Op *op) {
+  while ((op = op_parent(op)))
+    if (op->code == OP_LINALG_GENERIC)
+      return true;
+  return false;
+}
+
 void schedule(Op *module, const LowerOptions *options) {
   Ops ops = nested_ops(module);
-  for (int i = ops.count - 1; i >= 0; i--)
-    if (!ops.at[i]->erased && ops.at[i]->code == OP_LINALG_GENERIC)
-      schedule_op(ops.at[i], options);
+  bool any = false;
+  for (int i = ops.count - 1; i >= 0; i--) {
+    any |= ops.at[i]->code == OP_LINALG_GENERIC;
+    if (ops.at[i]->code == OP_LINALG_GENERIC && is_in_generic(ops.at[i]))
+      schedule_plainly(ops.at[i], "it is inside another linalg op", options);
+  }
+  if (!any)
+    return;
+  schedule_within(module, options);
+  remove_unused_buffers(module);
 }

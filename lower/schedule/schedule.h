@@ -1,13 +1,15 @@
-// The ways to turn a linalg.generic on memrefs into loops.
+// The ways to turn linalg.generics on memrefs into loops. The caller erases the ops.
 #pragma once
 
-#include "lower/emit/structured.h"
-#include "lower/passes.h"
+#include "lower/schedule/nest.h"
 
-// The builder stands before the op. Tells whether the strategy applied; the caller erases the op.
-typedef bool Strategy(Builder *b, Op *generic, const LowerOptions *options);
+// These two tell what they did, for a remark. The first gives NULL if the nest is no contraction.
+const char *schedule_contraction(Builder *b, Nest nest);
+const char *schedule_general(Builder *b, Nest nest);
 
-Strategy schedule_contraction;
+// Applies to any generic.
+void schedule_loops(Builder *b, const Op *generic, const LowerOptions *options);
 
-// Always applies.
-Strategy schedule_loops;
+// Tries to run `first` and the generics after it a few rows at a time. If so, gives the loop over
+// the rows, whose body has new generics, and erases the old ones.
+Op *chain_rows(Op *first, const LowerOptions *options);

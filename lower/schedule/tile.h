@@ -1,25 +1,36 @@
-// The register tile at the heart of every contraction: C[rows x columns] += A[rows x depth] B.
+// The register tile at the heart of every contraction: sums[rows x columns] += A B.
 #pragma once
 
-#include "lower/passes.h"
-#include "lower/schedule/flat.h"
+#include "lower/schedule/nest.h"
 
 typedef struct {
   int rows, vectors, lanes; // each row is `vectors` registers
-  const Type *vector;
-  bool fused; // whether to use fused multiply-add
+  const Type *sum;
+  bool fused;  // whether to use fused multiply-add
+  bool paired; // each step multiplies two adjacent i16 of A and of B, and adds both
 } TileShape;
 
-TileShape choose_tile(const Target *target, const Type *element, int64_t rows, int64_t columns);
 static inline int tile_columns(const TileShape *tile) { return tile->vectors * tile->lanes; }
 
+// The tile that covers a product of these sizes in the fewest cycles.
+TileShape choose_tile(const Target *target, const Type *sum, Extent rows, Extent columns);
+double cycles_per_step(const TileShape *tile, Extent rows, Extent columns);
+
+// A loop over the depth, and how far each of its steps moves in A and in B.
 typedef struct {
-  Flat a, c;                     // at the tile's corner; C's columns are adjacent
-  int m, k;                      // the loops along the rows and along the depth
-  OpCode widen;                  // from A's elements to the sums, or OP_NONE
-  Value *panel, *panel_start;    // B, packed: `depth` rows of the tile's width
-  Value *rows, *columns, *depth; // how many are left; the first two may exceed the tile
-  Value *initial, *use_initial;  // if the second holds, C is taken to be filled with the first
+  Value *count, *a_stride, *b_stride;
+} DepthLoop;
+
+typedef LIST(DepthLoop) DepthLoops;
+
+typedef struct {
+  Value *a;
+  Values a_rows; // the offset of each
+  Value *b, *b_start;
+  Signedness b_signedness; // if B's elements are narrower than the tile multiplies
+  DepthLoops depth;
+  Value *sums, *sums_start, *sums_stride; // has room for the whole tile
+  Value *resumes;                         // whether to go on from the sums that are there
 } TileWork;
 
 void emit_tile(Builder *b, const TileShape *tile, const TileWork *work);

@@ -1,0 +1,33 @@
+// Which neighbouring generics on memrefs can run as one.
+#pragma once
+
+#include "lower/emit/structured.h"
+#include "lower/passes.h"
+
+typedef struct {
+  Op *initial;  // a fill or broadcast of the op's output, or NULL
+  Op *op;       // never NULL
+  Op *epilogue; // an elementwise op on the sums that `op` makes, or NULL
+} Group;
+
+// Why the op must keep its plain loops, or NULL if it can become a Nest.
+const char *why_plain(const Op *generic, const LowerOptions *options);
+
+// The next generic, if `op` could be moved down to it; else NULL.
+Op *next_generic(const Op *op);
+
+// The group that starts at `first`. Its `op` is `first` if that joins no other.
+Group group_at(Op *first, const LowerOptions *options);
+
+// Those of the three that it has, in order.
+Ops ops_of(Group group);
+
+// Moves the frees between the ops behind the last, where the builder then stands.
+Builder gather_ops(Ops ops);
+
+// The memref that `value` is a view of.
+Value *root_of(Value *value);
+bool may_alias(Value *x, Value *y);
+
+// Whether the memref is a new buffer whose elements only these ops touch.
+bool is_private_to(const Value *memref, Ops ops);

@@ -1,0 +1,192 @@
+// Laying the factors of a contraction out in the order in which the tile reads them. At run time
+// that is a nest like any other, so it converts, transposes and computes in vectors.
+#include "lower/schedule/contraction.h"
+#include "lower/schedule/lanes.h"
+#include "lower/schedule/vectorize.h"
+
+// Rows of the source that are read side by side, if each gives a piece to every panel.
+enum { SLAB_ROWS = 8 };
+
+Flat panel_at(Builder *b, Panels panels, Value *first) {
+  panels.flat.offset = add(b, panels.flat.offset, mul(b, first, panels.gap));
+  return panels.flat;
+}
+
+Value *packed_depth(Builder *b, const Contraction *c, const Nest *slice) {
+  Value *depth = iterations_of(b, slice, c->depth_loops);
+  return c->tile.paired ? binary(b, OP_ARITH_ANDI, add(b, depth, idx(b, 1)), idx(b, -2)) : depth;
+}
+
+const Type *packed_element(const Contraction *c) {
+  return c->tile.paired ? integer_type(c->nest.ctx, 16) : c->tile.sum;
+}
+
+// Each step of the depth has `width` adjacent elements along `loop`.
+static Panels lay_out(Builder *b, const Contraction *c, const Nest *slice, int loop, int width,
+                      Value *array) {
+  Value *depth = packed_depth(b, c, slice);
+  Flat flat = dense_flat(b, slice, c->depth_loops, array, idx(b, width));
+  flat.strides.at[loop] = idx(b, 1);
+  flat.offset = sub(b, flat.offset, mul(b, slice->loops.at[loop].first, depth));
+  return (Panels){flat, sub(b, depth, idx(b, 1))};
+}
+
+// The nest that visits each element of a factor once.
+static Nest factor_nest(Builder *b, Nest slice, int other_loop) {
+  slice = with_index(b, slice, other_loop, idx(b, 0));
+  for (int loop = 0; loop < slice.loops.count; loop++)
+    slice.loops.at[loop].reduces = false;
+  slice.sums.count = 0;
+  return slice;
+}
+
+static void fill_panels(Builder *b, const Contraction *c, Nest nest, const Factor *factor, int loop,
+                        int width, Panels panels) {
+  int outer = (int)c->depth_loops.at[0];
+  bool by_slabs = factor->stored && is_adjacent(*factor->stored, loop);
+  Pieces slab = {.piece = nest.loops.at[outer]};
+  if (by_slabs)
+    slab = pieces_begin(b, slab.piece, idx(b, SLAB_ROWS), SLAB_ROWS);
+  Pieces panel = pieces_begin(b, nest.loops.at[loop], idx(b, width), width);
+  nest = with_loop(with_loop(nest, outer, slab.piece), loop, panel.piece);
+  emit_nest(b, with_write(nest, factor->value, panel_at(b, panels, panel.piece.first)));
+  loop_end(b, &panel.loop);
+  if (by_slabs)
+    loop_end(b, &slab.loop);
+}
+
+static void clear_rows(Builder *b, Value *array, Range range, int width, Value *spacing) {
+  Loop row = for_begin(b, range.begin, range.end, spacing, NO_VALUES);
+  store_vector(b, zero_of(vector_type(INTS(width), array->type->element)), array, VALUES(row.index),
+               NULL);
+  loop_end(b, &row);
+}
+
+// An odd depth ends with half a pair.
+static void clear_last_step(Builder *b, const Contraction *c, const Nest *slice, Value *array,
+                            Value *panel_count, int width) {
+  Value *depth = packed_depth(b, c, slice), *used = iterations_of(b, slice, c->depth_loops);
+  if (!c->tile.paired || depth == used)
+    return;
+  Branch odd = if_begin(b, compare(b, CMP_NE, depth, used));
+  Value *size = mul(b, depth, idx(b, width)), *first = mul(b, used, idx(b, width));
+  clear_rows(b, array, (Range){first, mul(b, size, panel_count)}, width, size);
+  if_end(b, &odd, NO_VALUES);
+}
+
+Panels pack_rows(Builder *b, const Contraction *c, Nest slice, Value *array) {
+  Nest nest = factor_nest(b, slice, c->n);
+  if (c->a.stored && is_adjacent(*c->a.stored, c->m) && !c->tile.paired) {
+    Panels panels = lay_out(b, c, &slice, c->m, c->tile.rows, array);
+    fill_panels(b, c, nest, &c->a, c->m, c->tile.rows, panels);
+    return panels;
+  }
+  Extent rows = slice.loops.at[c->m];
+  Flat flat = dense_flat(b, &slice, c->depth_loops, array, idx(b, 1));
+  flat.strides.at[c->m] = packed_depth(b, c, &slice);
+  flat.offset = sub(b, flat.offset, mul(b, rows.first, flat.strides.at[c->m]));
+  emit_nest(b, with_write(nest, c->a.value, flat));
+  clear_last_step(b, c, &slice, array, rows.count, 1);
+  return (Panels){flat, idx(b, 0)};
+}
+
+static void interleave_pairs(Builder *b, Value *array, Value *size, int64_t width) {
+  const Type *two_rows = vector_type(INTS(2 * width), array->type->element);
+  Ints lanes = {0};
+  for (int64_t lane = 0; lane < 2 * width; lane++)
+    PUSH(b->ctx, lanes, lane % 2 * width + lane / 2);
+  Loop pair = for_begin(b, idx(b, 0), size, idx(b, 2 * width), NO_VALUES);
+  Value *rows = load_vector(b, two_rows, array, VALUES(pair.index), NULL);
+  store_vector(b, shuffle_vectors(b, rows, rows, lanes), array, VALUES(pair.index), NULL);
+  loop_end(b, &pair);
+}
+
+Panels pack_columns(Builder *b, const Contraction *c, Nest slice, Value *array) {
+  int width = tile_columns(&c->tile);
+  Extent columns = slice.loops.at[c->n];
+  Value *count = ceil_divide(b, columns.count, idx(b, width));
+  Value *size = mul(b, packed_depth(b, c, &slice), idx(b, width)), *end = mul(b, count, size);
+  // The tile computes with the columns past the edge too, and subnormal numbers there would be
+  // slow.
+  if (columns.unit % width || columns.rest % width) {
+    Value *whole = mul(b, binary(b, OP_ARITH_DIVUI, columns.count, idx(b, width)), size);
+    clear_rows(b, array, (Range){whole, end}, width, idx(b, width));
+  }
+  Panels panels = lay_out(b, c, &slice, c->n, width, array);
+  fill_panels(b, c, factor_nest(b, slice, c->m), &c->b, c->n, width, panels);
+  clear_last_step(b, c, &slice, array, count, width);
+  if (c->tile.paired)
+    interleave_pairs(b, array, end, width);
+  return panels;
+}
+
+// ---- Constants
+
+const Attr *constant_behind(const Flat *flat) {
+  const Op *get = flat->memref ? defined_by(root_of(flat->memref), OP_MEMREF_GET_GLOBAL) : NULL;
+  const Op *global = get ? referenced_symbol(get, "name") : NULL;
+  const Attr *value =
+      global && op_attr(global, "constant") ? op_attr(global, "initial_value") : NULL;
+  if (!value || value->kind != ATTR_DENSE || is_splat(value) ||
+      value->type->element != flat->array->type->element || known_int(flat->offset) == DYNAMIC)
+    return NULL;
+  return find_int(known_ints(flat->strides), DYNAMIC) < 0 ? value : NULL;
+}
+
+// The offset in `flat` of each iteration of these loops, in their order.
+static Ints offsets_of(const Nest *nest, Flat flat, Ints loops) {
+  Ints offsets = COPY(nest->ctx, INTS(0));
+  FOR_EACH (loop, loops) {
+    Ints inner = {0};
+    FOR_EACH (offset, offsets)
+      for (int64_t i = 0; i < nest->loops.at[loop].most; i++)
+        PUSH(nest->ctx, inner, offset + i * stride_along(flat, (int)loop));
+    offsets = inner;
+  }
+  return offsets;
+}
+
+static void copy_panel(char *to, const char *from, size_t size, Ints steps, int64_t stride,
+                       int64_t columns, const TileShape *tile) {
+  int64_t width = tile_columns(tile), pair = tile->paired ? 2 : 1;
+  for (int64_t step = 0; step < steps.count; step++) {
+    char *row = to + (size_t)((step - step % pair) * width + step % pair) * size;
+    for (int64_t column = 0; column < MIN(columns, width); column++)
+      memcpy(row + (size_t)(column * pair) * size,
+             from + (steps.at[step] + column * stride) * (int64_t)size, size);
+  }
+}
+
+Panels pack_constant(Builder *b, const Contraction *c) {
+  const Nest *nest = &c->nest;
+  Flat from = *c->b.stored;
+  const Type *element = from.array->type->element;
+  Ints batch_loops = {0};
+  FOR_EACH (loop, c->batch_loops)
+    if (stride_along(from, (int)loop))
+      PUSH(b->ctx, batch_loops, loop);
+  Ints batches = offsets_of(nest, from, batch_loops),
+       steps = offsets_of(nest, from, c->depth_loops);
+  int64_t width = tile_columns(&c->tile), columns = nest->loops.at[c->n].most;
+  int64_t depth = known_int(packed_depth(b, c, nest)), stride = stride_along(from, c->n);
+  int64_t batch_size = (columns + width - 1) / width * width * depth;
+  size_t size = attr_element_size(element), total = (size_t)(batch_size * batches.count) * size;
+
+  Arena memory = {0};
+  char *packed = arena_alloc(&memory, total);
+  const char *start = constant_behind(&from)->bytes.at + (size_t)known_int(from.offset) * size;
+  for (int64_t batch = 0; batch < batches.count; batch++)
+    for (int64_t column = 0; column < columns; column += width)
+      copy_panel(packed + (size_t)(batch * batch_size + column * depth) * size,
+                 start + (batches.at[batch] + column * stride) * (int64_t)size, size, steps, stride,
+                 columns - column, &c->tile);
+  const Type *type = tensor_type(INTS(batch_size * batches.count), element);
+  Value *array = constant_buffer(b, dense_attr(type, (Bytes){packed, total}));
+  arena_clear(&memory);
+
+  Panels panels = lay_out(b, c, nest, c->n, (int)width, array);
+  Flat by_batch = dense_flat(b, nest, batch_loops, array, idx(b, batch_size));
+  FOR_EACH (loop, batch_loops)
+    panels.flat.strides.at[loop] = by_batch.strides.at[loop];
+  return panels;
+}

@@ -1,0 +1,251 @@
+// The parallel loops go outside, in order, and the patch's two innermost among them. If its lanes
+// lie along a parallel loop, each lane makes one sum, in source order:
+//
+//   for rows: for lanes: { start; for reductions: step; write }
+//
+// If they lie along a reduction, they make partial sums:
+//
+//   for rows: { for other reductions: for lanes: step; combine the lanes; write }
+#include "lower/schedule/vectorize.h"
+
+#include "lower/schedule/lanes.h"
+
+// Reduction loops with so few iterations in all are written out, so that rows can share loads.
+enum { MOST_UNROLLED = 3 };
+
+typedef struct {
+  const Nest *nest;
+  Patch patch;
+  Needs needs;
+  Ints reductions; // other than the patch's loop
+} Emitter;
+
+// A part of the patch's loop that has one width.
+typedef struct {
+  Range range;
+  int width;
+  bool masked;
+} Stretch;
+
+typedef LIST(Stretch) Stretches;
+
+static Stretches stretches_of(Builder *b, const Emitter *e) {
+  Patch patch = e->patch;
+  Extent extent = e->nest->loops.at[patch.along];
+  Value *end = end_of(b, extent), *middle = extent.first;
+  Stretches all = {0};
+  if (likely_count(extent) >= patch.width) {
+    middle = add(b, middle, binary(b, OP_ARITH_ANDI, extent.count, idx(b, -patch.width)));
+    PUSH(b->ctx, all, (Stretch){{extent.first, middle}, patch.width, false});
+  }
+  if (extent.unit % patch.width)
+    PUSH(b->ctx, all, (Stretch){{middle, end}, patch.can_mask ? patch.lanes : 1, patch.can_mask});
+  else if (extent.rest % patch.width)
+    PUSH(b->ctx, all, (Stretch){{middle, end}, (int)(extent.rest % patch.width), false});
+  return all;
+}
+
+static Scopes rows_at(Scopes rows, int loop, Value *index) {
+  Scopes inner = {0};
+  FOR_EACH (row, rows)
+    PUSH(row->nest->ctx, inner, scope_at(row, loop, index));
+  return inner;
+}
+
+static Scopes rows_in_lanes(Builder *b, Scopes rows, Stretch stretch, Value *index) {
+  Lanes lanes = {rows.at[0]->lanes.loop, stretch.width, NULL};
+  if (stretch.masked)
+    lanes.mask = lane_mask(b, sub(b, stretch.range.end, index), stretch.width);
+  rows = rows_at(rows, lanes.loop, index);
+  FOR_EACH (row, rows)
+    row->lanes = lanes;
+  return rows;
+}
+
+static Loop stretch_begin(Builder *b, Stretch stretch, Values sums) {
+  return for_begin(b, stretch.range.begin, stretch.range.end, idx(b, stretch.width), sums);
+}
+
+// ---- Sums. A list of them has those of each row in turn.
+
+static Values emit_step(Builder *b, const Emitter *e, Scopes rows, Values sums) {
+  Values next = {0};
+  FOR_EACH (row, rows) {
+    for (int i = 0; i < e->nest->sums.count; i++)
+      map_put(&row->values, e->nest->sums.at[i].carried, sums.at[next.count + i]);
+    FOR_EACH (sum, e->nest->sums) {
+      Value *value = evaluate(b, row, sum.next), *old = sums.at[next.count];
+      if (is_vector(old->type))
+        value = in_lanes(b, value, row->lanes.width);
+      if (row->lanes.mask && e->nest->loops.at[e->patch.along].reduces)
+        value = choose(b, row->lanes.mask, value, old);
+      PUSH(b->ctx, next, value);
+    }
+  }
+  return next;
+}
+
+// Each stretch has sums of its own.
+static Values emit_partial_steps(Builder *b, const Emitter *e, Scopes rows, Stretches stretches,
+                                 Values sums) {
+  Values next = {0};
+  FOR_EACH (stretch, stretches) {
+    Loop loop = stretch_begin(b, stretch, SLICE(sums, next.count, sums.count / stretches.count));
+    Values stepped = emit_step(b, e, rows_in_lanes(b, rows, stretch, loop.index), loop.carried);
+    APPEND(b->ctx, next, for_end(b, &loop, stepped));
+  }
+  return next;
+}
+
+static Values emit_reductions(Builder *b, const Emitter *e, Scopes rows, Ints loops,
+                              Stretches stretches, Values sums) {
+  if (!loops.count)
+    return stretches.count ? emit_partial_steps(b, e, rows, stretches, sums)
+                           : emit_step(b, e, rows, sums);
+  int along = (int)loops.at[0];
+  Extent extent = e->nest->loops.at[along];
+  if (loops.count == 1 && !stretches.count && !extent.unit && extent.rest <= MOST_UNROLLED) {
+    for (int i = 0; i < extent.rest; i++)
+      sums = emit_step(b, e, rows_at(rows, along, add(b, extent.first, idx(b, i))), sums);
+    return sums;
+  }
+  Loop loop = for_begin(b, extent.first, end_of(b, extent), idx(b, 1), sums);
+  Scopes inner = rows_at(rows, along, loop.index);
+  return for_end(b, &loop, emit_reductions(b, e, inner, DROP(loops, 1), stretches, loop.carried));
+}
+
+static Values initial_sums(Builder *b, const Emitter *e, Scopes rows) {
+  Values sums = {0};
+  FOR_EACH (row, rows)
+    FOR_EACH (sum, e->nest->sums)
+      PUSH(b->ctx, sums, read_lanes(b, row, *source_of(e->nest, sum.carried), sum.carried->type));
+  return sums;
+}
+
+// All is computed before anything is written, since an output may also be an input.
+static void emit_writes(Builder *b, const Emitter *e, Scopes rows, Values sums) {
+  FOR_EACH (row, rows) {
+    Values values = {0};
+    for (int i = 0; i < e->nest->sums.count; i++)
+      map_put(&row->values, e->nest->sums.at[i].next, sums.at[i]);
+    for (int i = 0; i < e->nest->writes.count; i++) {
+      Access write = e->nest->writes.at[i];
+      bool is_sum = i < e->nest->sums.count && e->nest->sums.at[i].next == write.value;
+      PUSH(b->ctx, values, is_sum ? sums.at[i] : evaluate(b, row, write.value));
+    }
+    for (int i = 0; i < values.count; i++)
+      write_lanes(b, row, e->nest->writes.at[i].flat, values.at[i]);
+    sums = DROP(sums, e->nest->sums.count);
+  }
+}
+
+// ---- The patch
+
+static void emit_sums_across_lanes(Builder *b, const Emitter *e, Scopes rows) {
+  Stretches stretches = stretches_of(b, e);
+  Values totals = initial_sums(b, e, rows), partial = {0};
+  int count = e->nest->sums.count;
+  FOR_EACH (stretch, stretches) {
+    for (int i = 0; i < totals.count; i++) {
+      CombiningKind kind = combiner_of(e->nest, e->nest->sums.at[i % count]).kind;
+      PUSH(b->ctx, partial,
+           combining_identity(b, kind, vector_type(INTS(stretch.width), totals.at[i]->type)));
+    }
+  }
+  partial = emit_reductions(b, e, rows, e->reductions, stretches, partial);
+  for (int i = 0; i < partial.count; i++) {
+    CombiningKind kind = combiner_of(e->nest, e->nest->sums.at[i % count]).kind;
+    Value **total = &totals.at[i % totals.count];
+    Value *folded = reduce_vector(b, kind, partial.at[i], NULL, FAST_REASSOC);
+    *total = binary(b, combining_op(kind, folded->type), *total, folded);
+  }
+  emit_writes(b, e, rows, totals);
+}
+
+static void emit_sums_in_lanes(Builder *b, const Emitter *e, Scopes rows) {
+  FOR_EACH (stretch, stretches_of(b, e)) {
+    Loop loop = stretch_begin(b, stretch, NO_VALUES);
+    Scopes inner = rows_in_lanes(b, rows, stretch, loop.index);
+    FOR_EACH (read, e->nest->reads)
+      if (rows.count > 1 && !e->nest->sums.count && read.flat.array &&
+          reads_across(&e->patch, read.flat))
+        read_transposed(b, inner, read, e->patch.across);
+    Values sums = initial_sums(b, e, inner);
+    for (int i = 0; i < sums.count; i++)
+      sums.at[i] = in_lanes(b, sums.at[i], stretch.width);
+    if (sums.count)
+      sums = emit_reductions(b, e, rows_at(inner, e->patch.along, loop.index), e->reductions,
+                             (Stretches){0}, sums);
+    emit_writes(b, e, inner, sums);
+    loop_end(b, &loop);
+  }
+}
+
+// LLVM cannot hoist what stays the same, since it cannot tell that the stores leave it alone.
+static void emit_rows(Builder *b, const Emitter *e, Scopes rows) {
+  uint64_t inner = dim_bit(e->patch.along);
+  FOR_EACH (loop, e->reductions)
+    inner |= dim_bit(loop);
+  FOR_EACH (row, rows)
+    FOR_EACH (value, e->needs.values)
+      if (!(varies_in(&e->needs, value) & inner))
+        evaluate(b, row, value);
+  if (!e->patch.width) {
+    Values sums = initial_sums(b, e, rows);
+    if (sums.count)
+      sums = emit_reductions(b, e, rows, e->reductions, (Stretches){0}, sums);
+    emit_writes(b, e, rows, sums);
+  } else if (e->nest->loops.at[e->patch.along].reduces) {
+    emit_sums_across_lanes(b, e, rows);
+  } else {
+    emit_sums_in_lanes(b, e, rows);
+  }
+}
+
+static void emit_row_groups(Builder *b, const Emitter *e, Scope *scope, Range range, int count) {
+  Loop loop = for_begin(b, range.begin, range.end, idx(b, count), NO_VALUES);
+  Scopes rows = {0};
+  for (int row = 0; row < count; row++)
+    PUSH(b->ctx, rows, scope_at(scope, e->patch.across, add(b, loop.index, idx(b, row))));
+  emit_rows(b, e, rows);
+  loop_end(b, &loop);
+}
+
+static void emit_across(Builder *b, const Emitter *e, Scope *scope) {
+  int rows = e->patch.rows;
+  if (rows == 1) {
+    emit_rows(b, e, LIST_OF(Scopes, Scope *, scope));
+    return;
+  }
+  Extent extent = e->nest->loops.at[e->patch.across];
+  Value *middle = add(b, extent.first, binary(b, OP_ARITH_ANDI, extent.count, idx(b, -rows)));
+  emit_row_groups(b, e, scope, (Range){extent.first, middle}, rows);
+  if (extent.unit % rows || extent.rest % rows)
+    emit_row_groups(b, e, scope, (Range){middle, end_of(b, extent)}, 1);
+}
+
+static void emit_outer(Builder *b, const Emitter *e, Scope *scope, Ints loops) {
+  while (loops.count && (loops.at[0] == e->patch.along || loops.at[0] == e->patch.across))
+    loops = DROP(loops, 1);
+  if (!loops.count) {
+    emit_across(b, e, scope);
+    return;
+  }
+  Extent extent = e->nest->loops.at[loops.at[0]];
+  Loop loop = for_begin(b, extent.first, end_of(b, extent), idx(b, 1), NO_VALUES);
+  emit_outer(b, e, scope_at(scope, (int)loops.at[0], loop.index), DROP(loops, 1));
+  loop_end(b, &loop);
+}
+
+void emit_patches(Builder *b, const Nest *nest, Patch patch) {
+  Emitter e = {nest, patch, needs_of(nest), {0}};
+  FOR_EACH (loop, loops_of_kind(nest, true))
+    if (loop != patch.along || !patch.width)
+      PUSH(b->ctx, e.reductions, loop);
+  emit_outer(b, &e, root_scope(nest, patch.along), loops_of_kind(nest, false));
+}
+
+void emit_nest(Builder *b, Nest nest) {
+  nest = simplified(b, nest);
+  emit_patches(b, &nest, choose_patch(&nest));
+}
