@@ -45,6 +45,33 @@ static bool passes_tensors(const Op *call) {
   return false;
 }
 
+// `loc`, as reached through `call`.
+static Loc inlined_loc(Context *ctx, Loc loc, const InlinedCall *call, Map *extended) {
+  if (!loc.inlined)
+    return (Loc){loc.at, call};
+  InlinedCall *longer = map_get(extended, loc.inlined);
+  if (!longer) {
+    longer = NEW(&ctx->arena, InlinedCall);
+    *longer =
+        (InlinedCall){loc.inlined->callee, inlined_loc(ctx, loc.inlined->call, call, extended)};
+    map_put(extended, loc.inlined, longer);
+  }
+  return (Loc){loc.at, longer};
+}
+
+// Back traces still show the call, for the ops that now stand between `previous` and it.
+static void mark_inlined(const Op *previous, const Op *call, const Op *callee) {
+  Context *ctx = call->ctx;
+  InlinedCall *inlined = NEW(&ctx->arena, InlinedCall);
+  *inlined = (InlinedCall){symbol_name(callee), call->loc};
+  Map extended = scratch_map(ctx);
+  for (Op *op = call->prev; op != previous; op = op->prev) {
+    op->loc = inlined_loc(ctx, op->loc, inlined, &extended);
+    WALK (inner, op)
+      inner->loc = inlined_loc(ctx, inner->loc, inlined, &extended);
+  }
+}
+
 static bool inline_call(Op *call, Map *summaries) {
   Op *callee = referenced_symbol(call, "callee"), *caller = enclosing(call, FUNCTION);
   const Summary *summary = summary_of(summaries, callee);
@@ -52,15 +79,18 @@ static bool inline_call(Op *call, Map *summaries) {
       op_body(callee, 0)->last->code != OP_FUNC_RETURN || op_attr(callee, "no_inline") ||
       op_attr(call, "no_inline") || op_parent(callee) != enclosing(call, SYMBOL_TABLE))
     return false;
-  Builder b = builder_before(call);
-  if (!summary->has_calls && !summary->has_regions && summary->size <= SMALL_FUNCTION) {
-    op_replace(call, clone_body(&b, op_body(callee, 0), call->operands));
-    return true;
-  }
-  if (summary->references != 1 || is_public(callee) || !passes_tensors(call))
+  bool is_small = !summary->has_calls && !summary->has_regions && summary->size <= SMALL_FUNCTION;
+  if (!is_small && (summary->references != 1 || is_public(callee) || !passes_tensors(call)))
     return false;
-  op_replace(call, inline_body(&b, op_body(callee, 0), call->operands));
-  op_erase(callee);
+  Builder b = builder_before(call);
+  const Op *previous = call->prev;
+  Block *body = op_body(callee, 0);
+  Values results =
+      is_small ? clone_body(&b, body, call->operands) : inline_body(&b, body, call->operands);
+  mark_inlined(previous, call, callee);
+  op_replace(call, results);
+  if (!is_small)
+    op_erase(callee);
   return true;
 }
 
