@@ -5,7 +5,7 @@ enum {
   // Each link of a chain of folds makes a constant, and each fold may look along the chain.
   MOST_FOLDED_ELEMENTS = 1024,
   LONGEST_CHAIN = 64,
-  MOST_LISTED_ELEMENTS = 1 << 24,
+  MOST_LISTED_ELEMENTS = 1 << 20,
 };
 
 static Value *constant_from(const Type *type, const Text *bytes) {

@@ -1,15 +1,13 @@
 // The table of vector expansions, and the short ones: vector.mask, constants and dynamic positions.
 #include "lower/legalize/vector.h"
 
-#include "frontend/ir/verify.h"
-
 static void expand_vscale(Builder *b, Op *op) { op_replace(op, VALUES(idx(b, 1))); }
 
 // vector.step and vector.constant_mask fold once their length is fixed.
 static void expand_constant(Builder *b, Op *op) {
   Value *known =
       BUILD_VALUE(b, op->code, .types = TYPES(fixed_type(result_type(op))), .attrs = op->attrs);
-  REQUIRE(op, constant_of(known), "has too many elements");
+
   replace_with_fixed(b, op, VALUES(known));
 }
 

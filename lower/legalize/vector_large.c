@@ -2,7 +2,10 @@
 // transfers between those. LLVM's time grows faster than the length of unrolled code.
 #include "lower/legalize/vector_large.h"
 
+#include "frontend/ir/verify.h"
 #include "lower/legalize/vector.h"
+
+enum { MOST_LANES = 1 << 20 }; // the buffers are on the stack
 
 static bool is_lane_by_lane(const Op *op, Ints shape) {
   bool spreads = op->code == OP_VECTOR_BROADCAST && !is_vector(operand_type(op, 0));
@@ -159,6 +162,10 @@ static bool is_large_buffer(const Value *value) {
 }
 
 void expand_large_vector_op(Builder *b, Op *op) {
+  FOR_EACH (result, op->results)
+    REQUIRE(op, !is_vector(result->type) || (uint64_t)element_count(result->type) <= MOST_LANES,
+            "makes %s, but mlirc compiles vectors of at most %d elements", type_text(result->type),
+            MOST_LANES);
   bool makes_large = op->results.count && is_large_vector(result_type(op));
   if (makes_large && is_lane_by_lane(op, result_type(op)->shape)) {
     loop_over_lanes(b, op);

@@ -46,6 +46,12 @@ static int64_t slope_of(OpCode code, const Line *operands) {
   }
 }
 
+static bool can_run_ahead(const Op *op) {
+  if (op->code == OP_MEMREF_DIM)
+    return (uint64_t)known_int(op->operands.at[1]) < (uint64_t)rank_of(operand_type(op, 0));
+  return has_trait(op, PURE) && !has_trait(op, MAY_TRAP) && !op->regions.count;
+}
+
 static Line line_of(Split *s, Value *value, int depth) {
   value = is_defined_inside(value, s->loop) ? spelled_out(value) : value;
   if (!is_defined_inside(value, s->loop))
@@ -53,8 +59,7 @@ static Line line_of(Split *s, Value *value, int depth) {
   if (value == op_body(s->loop, 0)->args.at[0])
     return (Line){op_value(s->loop, "lower"), 1};
   const Op *op = value->op;
-  if (!op || depth > DEEPEST_EXPRESSION || !has_trait(op, PURE) || has_trait(op, MAY_TRAP) ||
-      op->operands.count > 2 || op->regions.count)
+  if (!op || depth > DEEPEST_EXPRESSION || !can_run_ahead(op) || op->operands.count > 2)
     return (Line){0};
   Line operands[2] = {0};
   Map firsts = scratch_map(op->ctx);

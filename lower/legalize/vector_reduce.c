@@ -109,22 +109,47 @@ Value *lower_multi_reduction(Builder *b, const Op *op, Value *mask) {
   return reduce_dims(b, kind_of(op), source, acc, op_ints(op, "reduction_dims"), mask);
 }
 
+// Scans the rows of a matrix. `running` starts as the first row of the result, and ends as its
+// last. Row i of the source is combined in row i + lag.
+static Value *scan_rows(Builder *b, CombiningKind kind, Value *matrix, int64_t lag,
+                        Value **running) {
+  Value *result = vector_insert(b, *running, zero_of(matrix->type), INTS(0));
+  for (int64_t i = 1; i < matrix->type->shape.at[0]; i++) {
+    *running = combine(b, kind, *running, vector_extract(b, matrix, INTS(i - lag)));
+    result = vector_insert(b, *running, result, INTS(i));
+  }
+  return result;
+}
+
+static Value *scan_rows_in_buffer(Builder *b, CombiningKind kind, Value *matrix, int64_t lag,
+                                  Value **running) {
+  Value *source = readable_buffer(b, matrix), *result = buffer_for(b, matrix->type),
+        *zero = idx(b, 0);
+  store_vector(b, *running, result, VALUES(zero, zero), NULL);
+  Loop loop =
+      for_begin(b, idx(b, 1), idx(b, matrix->type->shape.at[0]), idx(b, 1), VALUES(*running));
+  Values at = VALUES(sub(b, loop.index, idx(b, lag)), zero);
+  Value *row =
+      combine(b, kind, loop.carried.at[0], load_vector(b, (*running)->type, source, at, NULL));
+  store_vector(b, row, result, VALUES(loop.index, zero), NULL);
+  *running = for_end(b, &loop, VALUES(row)).at[0];
+  return load_buffer(b, result);
+}
+
 // As upstream has it, only an exclusive scan starts from the initial value, and the second result
 // is the last slice of the first.
 void expand_scan(Builder *b, Op *op) {
   Value *source = fixed(b, op_value(op, "source")), *initial = fixed(b, op_value(op, "initial"));
   Ints order = INTS(op_int(op, "reduction_dim"));
-  APPEND(b->ctx, order, other_dims(b->ctx, order, rank_of(source->type)));
-  Value *slices = transpose_vector(b, source, order), *result = zero_of(slices->type);
+  Ints others = other_dims(b->ctx, order, rank_of(source->type));
+  Value *matrix = as_matrix(b, source, order, others);
   int64_t lag = !op_int(op, "inclusive");
-  Value *running = rank_of(initial->type) ? initial : vector_extract(b, initial, (Ints){0});
-  for (int64_t i = 0; i < slices->type->shape.at[0]; i++) {
-    if (i >= lag) {
-      Value *slice = vector_extract(b, slices, INTS(i - lag));
-      running = i ? combine(b, kind_of(op), running, slice) : slice;
-    }
-    result = vector_insert(b, running, result, INTS(i));
-  }
-  result = spread_vector(b, result, order, source->type->shape);
-  replace_with_fixed(b, op, VALUES(result, broadcast(b, running, initial->type)));
+  Value *running = lag ? reshape_vector(b, initial, INTS(row_length(matrix->type)))
+                       : vector_extract(b, matrix, INTS(0));
+  matrix = (is_large_vector(source->type) ? scan_rows_in_buffer : scan_rows)(b, kind_of(op), matrix,
+                                                                             lag, &running);
+  APPEND(b->ctx, order, others);
+  Value *slices = reshape_vector(b, matrix, pick_dims(source->type, order)->shape);
+  Value *result = spread_vector(b, slices, order, source->type->shape);
+  replace_with_fixed(b, op, VALUES(result, reshape_vector(b, running, initial->type->shape)));
 }
