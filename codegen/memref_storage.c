@@ -116,7 +116,11 @@ void emit_alloca(Generator *g, const Op *op) {
 }
 
 void emit_dealloc(Generator *g, const Op *op) {
-  call_external(g, "free", NULL, PARTS(descriptor_of(g, op->operands.at[0]).allocated));
+  LLVMValueRef block = descriptor_of(g, op->operands.at[0]).allocated;
+  if (op_attr(op, "mlirc.quarantine")) // see lower/sanitize
+    call_external(g, "mlirc_quarantine", NULL, PARTS(block, location_string(g)));
+  else
+    call_external(g, "free", NULL, PARTS(block));
 }
 
 void emit_realloc(Generator *g, const Op *op) {

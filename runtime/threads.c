@@ -100,6 +100,8 @@ static void wait_for_job(uint32_t seen) {
 }
 
 static void *run_worker(void *share) {
+  SignalStack signal_stack;
+  mlirc_use_signal_stack(&signal_stack);
   for (;;) {
     uint32_t seen = pool.generation;
     work(share);

@@ -1,7 +1,7 @@
 // A band is a chain of loops, each directly in the one before, that can be reordered as one.
 #pragma once
 
-#include "frontend/ir/builder.h"
+#include "lower/emit/control.h"
 #include "lower/passes.h"
 
 typedef struct {

@@ -55,7 +55,7 @@ static Values lane_values(const Op *op) {
   return values;
 }
 
-int64_t lane_size(const Op *scope, const Value *index) {
+int64_t lane_size(const Op *scope, const Value *index, const Map *packed) {
   Map varying = values_varying_with(scope, index);
   int64_t widest = 0;
   WALK (op, scope) {
@@ -63,9 +63,10 @@ int64_t lane_size(const Op *scope, const Value *index) {
       continue;
     if (is_address_arithmetic(op) || op->code == OP_SCF_YIELD)
       continue;
-    bool fits = accessed_memref(op) ? motion_of(op, index, &varying) == STEPS_BY_ONE &&
-                                          !is_bool(accessed_memref(op)->type->element)
-                                    : op->code == OP_SCF_FOR || has_exact_vector_form(op);
+    bool fits = accessed_memref(op)
+                    ? (map_get(packed, op) || motion_of(op, index, &varying) == STEPS_BY_ONE) &&
+                          !is_bool(accessed_memref(op)->type->element)
+                    : op->code == OP_SCF_FOR || has_exact_vector_form(op);
     FOR_EACH (value, lane_values(op)) {
       fits &= is_lane_type(value->type);
       widest = fits ? MAX(widest, storage_size(value->type)) : 0;

@@ -8,7 +8,8 @@
 bool can_run_in_lockstep(const Op *scope, const Value *index);
 
 // The size of the widest element that varies with `index`; 0 if the iterations cannot be lanes.
-int64_t lane_size(const Op *scope, const Value *index);
+// The loads in the set `packed` are taken to be contiguous.
+int64_t lane_size(const Op *scope, const Value *index, const Map *packed);
 
 typedef struct {
   int64_t count;      // 0 if each copy is one scalar iteration

@@ -4,6 +4,7 @@
 //   parallel (other free loops, block of rows, block of columns)
 //     for each block of the tied loop
 //       for each tile of columns, then each vector that is left
+//         fill the panels
 //         for each tile of rows, then each row that is left
 //           the kernel: the tied loops and the body, with the tile's sums in registers
 #include "lower/emit/memory.h"
@@ -11,12 +12,14 @@
 #include "lower/loops/dependence.h"
 #include "lower/loops/invariants.h"
 #include "lower/loops/lockstep.h"
+#include "lower/loops/panels.h"
+#include "lower/loops/work.h"
 
 enum {
   LARGEST_KERNEL = 320, // ops, in all copies
   MOST_ROWS = 4,
   MOST_COLUMNS = 4, // vectors or scalars
-  ROW_TILES_PER_BLOCK = 8,
+  ROW_TILES_PER_BLOCK = 16,
   COLUMN_TILES_PER_BLOCK = 16,
   STREAMS = 8, // rows of memory that a prefetcher follows at once
 };
@@ -27,10 +30,13 @@ typedef struct {
   int64_t lanes;      // 0 for scalars
   int64_t tile_rows, tile_columns;
   int64_t tied_block; // 0 unless the one tied loop is cut into blocks
-  Op *kernel;         // holds it; its arguments are the row, the column and the tied loop's range
+  Panels panels;
+  Op *kernel;  // holds it, until its copies are made
+  Map indices; // from those of the band to the new ones
 } Tiling;
 
-enum { ROW, COLUMN, TIED_BEGIN, TIED_END, KERNEL_ARGS };
+// The kernel's arguments.
+enum { ROW, COLUMN, FIRST_COLUMN, TIED_BEGIN, TIED_END };
 
 static Op *head_of(const Tiling *t) { return t->band->loops.at[0]; }
 
@@ -44,24 +50,6 @@ static bool has_inner_loop(const Op *loop) {
     if (has_trait(op, LOOP))
       return true;
   return false;
-}
-
-// Scalar columns pay only where the innermost loop waits for its own last iteration.
-static void choose_columns(Tiling *t, const Target *target) {
-  const Band *band = t->band;
-  bool waits = has_inner_loop(LAST(band->loops)) || LAST(band->tied) == LAST(band->loops);
-  FOR_EACH (loop, band->free) {
-    if (!can_jam(loop, head_of(t)))
-      continue;
-    int64_t size = lane_size(head_of(t), loop_index(loop));
-    int64_t lanes = size ? target->vector_bytes / size : 0;
-    if (lanes > 1 && (uint64_t)known_trips(loop) >= (uint64_t)lanes) {
-      t->columns = loop;
-      t->lanes = lanes;
-    } else if (waits && !t->lanes) {
-      t->columns = loop;
-    }
-  }
 }
 
 // The rows of a tile should share as many of the columns' loads as can be.
@@ -79,6 +67,40 @@ static void choose_rows(Tiling *t) {
       most = shared;
     }
   }
+}
+
+// Scalar columns pay only where the innermost loop waits for its own last iteration, or jumps.
+static bool pays_as_scalars(const Band *band) {
+  const Op *innermost = LAST(band->loops);
+  Map varying = values_varying_with(innermost, loop_index(innermost));
+  FOR_EACH (access, accesses_in(innermost))
+    if (motion_of(access, loop_index(innermost), &varying) == JUMPS)
+      return true;
+  return has_inner_loop(innermost) || LAST(band->tied) == innermost;
+}
+
+// Vectors come first, and then the innermost loop.
+static Tiling choose_loops(const Band *band, const Target *target) {
+  Tiling best = {.band = band};
+  FOR_EACH (loop, band->free) {
+    Tiling t = {.band = band, .columns = loop, .indices = scratch_map(loop->ctx)};
+    if (!can_jam(loop, head_of(&t)))
+      continue;
+    choose_rows(&t);
+    t.panels = find_panels(band, t.rows, loop);
+    Map packed = scratch_map(loop->ctx);
+    FOR_EACH (panel, t.panels)
+      map_add(&packed, panel.load);
+    int64_t size = lane_size(head_of(&t), loop_index(loop), &packed);
+    t.lanes = size ? target->vector_bytes / size : 0;
+    if (t.lanes < 2 || (uint64_t)known_trips(loop) < (uint64_t)t.lanes) {
+      t.lanes = 0;
+      t.panels = (Panels){0};
+    }
+    if (t.lanes || (!best.lanes && pays_as_scalars(band)))
+      best = t;
+  }
+  return best;
 }
 
 static int64_t width_of(const Tiling *t) { return MAX(t->lanes, 1); }
@@ -109,11 +131,36 @@ static void choose_sizes(Tiling *t, const Target *target) {
     t->tied_block = 0;
 }
 
-static void build_kernel(Builder *outer, Tiling *t, Map *indices) {
+static Range range_of(const Tiling *t, const Op *loop, Range tied_block) {
+  return t->tied_block ? tied_block : (Range){op_value(loop, "lower"), op_value(loop, "upper")};
+}
+
+static void allocate_panels(Builder *b, const Tiling *t) {
+  Value *width = idx(b, t->tile_columns * t->lanes);
+  for (int i = 0; i < t->panels.count; i++) {
+    Panel *panel = &t->panels.at[i];
+    Range range = range_of(t, panel->loop, (Range){idx(b, 0), idx(b, t->tied_block)});
+    Values sizes = VALUES(trip_count(b, range.begin, range.end, idx(b, 1)), width);
+    panel->buffer = allocate(b, memref_type(known_ints(sizes), result_type(panel->load)), sizes);
+  }
+}
+
+static void read_from_panel(const Tiling *t, Panel panel) {
+  Values args = op_body(t->kernel, 0)->args;
+  Op *copy = mapped(&t->indices, op_result(panel.load))->op;
+  Builder b = builder_before(copy);
+  Range range = range_of(t, panel.loop, (Range){args.at[TIED_BEGIN], args.at[TIED_END]});
+  Value *row = sub(&b, mapped(&t->indices, loop_index(panel.loop)), range.begin);
+  Value *column = sub(&b, args.at[COLUMN], args.at[FIRST_COLUMN]);
+  op_replace(copy, VALUES(load(&b, panel.buffer, VALUES(row, column))));
+}
+
+static void build_kernel(Builder *outer, Tiling *t) {
+  Map *indices = &t->indices;
   const Type *index = index_type(outer->ctx);
   t->kernel = BUILD(outer, OP_SCF_EXECUTE_REGION, NO_VALUES);
-  Block *body = region_add_block(t->kernel->regions.at[0],
-                                 block_create(outer->ctx, TYPES(index, index, index, index)));
+  Block *body = region_add_block(
+      t->kernel->regions.at[0], block_create(outer->ctx, TYPES(index, index, index, index, index)));
   if (t->rows)
     map_put(indices, loop_index(t->rows), body->args.at[ROW]);
   map_put(indices, loop_index(t->columns), body->args.at[COLUMN]);
@@ -130,6 +177,8 @@ static void build_kernel(Builder *outer, Tiling *t, Map *indices) {
   while (loops.count)
     loop_end(&b, &loops.at[--loops.count]);
   BUILD(&b, OP_SCF_YIELD, NO_VALUES);
+  FOR_EACH (panel, t->panels)
+    read_from_panel(t, panel);
   hoist_index_arithmetic(t->kernel);
   keep_elements_in_registers(t->kernel, &never_empty);
 }
@@ -144,7 +193,8 @@ static void emit_tile(Builder *b, const Tiling *t, Values corner, Ints shape, Va
     Value *row = add(b, corner.at[ROW], idx(b, i));
     FOR_EACH (column, columns)
       PUSH(b->ctx, copies,
-           COPY(b->ctx, VALUES(row, column, corner.at[TIED_BEGIN], corner.at[TIED_END])));
+           COPY(b->ctx, VALUES(row, column, corner.at[COLUMN], corner.at[TIED_BEGIN],
+                               corner.at[TIED_END])));
   }
   const Block *body = op_body(t->kernel, 0);
   emit_in_lockstep(b, body, copies, (LaneShape){t->lanes, body->args.at[COLUMN], mask});
@@ -177,7 +227,7 @@ static void emit_rows(Builder *b, const Tiling *t, Range rows, Values corner, in
   }
 }
 
-static void emit_block(Builder *b, const Tiling *t, Range rows, Range columns, Range tied) {
+static void emit_block(Builder *b, Tiling *t, Range rows, Range columns, Range tied) {
   int64_t size = t->tile_columns * width_of(t);
   Value *edges[] = {columns.begin, tiles_end(b, t->columns, columns, size), columns.end};
   for (int part = 0; part <= may_leave_rest(t->columns, size); part++) {
@@ -186,7 +236,11 @@ static void emit_block(Builder *b, const Tiling *t, Range rows, Range columns, R
     Value *mask = part && may_leave_rest(t->columns, width_of(t))
                       ? lane_mask(b, sub(b, columns.end, loop.index), t->lanes)
                       : NULL;
-    emit_rows(b, t, rows, VALUES(rows.begin, loop.index, tied.begin, tied.end),
+    Value *end = add(b, loop.index, op_value(loop.op, "step"));
+    Range tile = {loop.index, mask ? binary(b, OP_ARITH_MINSI, end, columns.end) : end};
+    FOR_EACH (panel, t->panels)
+      fill_panel(b, panel, range_of(t, panel.loop, tied), t->columns, tile, &t->indices);
+    emit_rows(b, t, rows, VALUES(rows.begin, loop.index, loop.index, tied.begin, tied.end),
               part ? 1 : t->tile_columns, mask);
     loop_end(b, &loop);
   }
@@ -197,15 +251,15 @@ static void emit_blocks(Builder *b, Tiling *t) {
   int64_t sizes[] = {t->tile_rows * ROW_TILES_PER_BLOCK,
                      t->tile_columns * width_of(t) * (t->lanes ? COLUMN_TILES_PER_BLOCK : 2)};
   int first = t->rows ? ROW : COLUMN;
-  Map indices = scratch_map(b->ctx);
   Values starts = parallel_begin(b, all_but(t->band->free, t->rows, t->columns),
                                  (Ops){blocked + first, 2 - first, 0},
-                                 (Ints){sizes + first, 2 - first, 0}, &indices);
+                                 (Ints){sizes + first, 2 - first, 0}, &t->indices);
   Range none = {idx(b, 0), idx(b, 0)}, ranges[] = {none, none};
   for (int i = first; i <= COLUMN; i++)
     ranges[i] =
         (Range){starts.at[i - first], block_end(b, blocked[i], starts.at[i - first], sizes[i])};
-  build_kernel(b, t, &indices);
+  allocate_panels(b, t);
+  build_kernel(b, t);
   if (t->tied_block) {
     const Op *tied = t->band->tied.at[0];
     Value *step = mul(b, op_value(tied, "step"), idx(b, t->tied_block));
@@ -217,17 +271,17 @@ static void emit_blocks(Builder *b, Tiling *t) {
     emit_block(b, t, ranges[ROW], ranges[COLUMN], none);
   }
   op_erase(t->kernel);
+  FOR_EACH (panel, t->panels)
+    deallocate(b, panel.buffer);
   parallel_end(b);
 }
 
 const char *emit_register_tiles(Builder *b, const Band *band, const Target *target) {
-  Tiling t = {.band = band};
   if (!band->tied.count && !has_inner_loop(LAST(band->loops)))
     return NULL;
-  choose_columns(&t, target);
+  Tiling t = choose_loops(band, target);
   if (!t.columns)
     return NULL;
-  choose_rows(&t);
   choose_sizes(&t, target);
   if (!t.lanes && t.tile_rows * t.tile_columns == 1)
     return NULL;

@@ -1,0 +1,22 @@
+// Packing: what every row of a register tile reads is first copied to a small contiguous panel.
+// There it cannot evict itself from the cache, and it can be read as vectors however it was laid
+// out.
+#pragma once
+
+#include "lower/loops/band.h"
+
+typedef struct {
+  const Op *load;
+  const Op *loop; // the one loop that repeats it for each row and column
+  Value *buffer;  // with a row for each iteration of that loop
+} Panel;
+
+typedef LIST(Panel) Panels;
+
+// The loads of the band that are worth packing. They have no buffers yet.
+Panels find_panels(const Band *band, const Op *rows, const Op *columns);
+
+// Copies the elements for these iterations of the panel's loop and of `columns`. `indices` maps the
+// indices of the band's other loops.
+void fill_panel(Builder *b, Panel panel, Range iterations, const Op *columns, Range tile,
+                Map *indices);
