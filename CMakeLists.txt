@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(mlirc VERSION 0.1.0 LANGUAGES C CXX)
+project(mlirc VERSION 0.1.0 DESCRIPTION "A native compiler for MLIR" LANGUAGES C CXX)
 
 option(MLIRC_WERROR "Treat warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
@@ -36,6 +36,8 @@ add_dependencies(mlirc mlirc_runtime mlirc_program)
 add_custom_command(TARGET mlirc POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink mlirc $<TARGET_FILE_DIR:mlirc>/mlirc-opt
   COMMAND ${CMAKE_COMMAND} -E create_symlink mlirc $<TARGET_FILE_DIR:mlirc>/mlirc-runner)
+
+include(cmake/Install.cmake)
 
 enable_testing()
 add_subdirectory(test)

@@ -11,13 +11,14 @@ typedef struct {
   Names features;     // such as "+avx2" and "-fma"
   bool optimize, debug_info;
   bool is_program;  // whether the code will be linked or run here
+  bool is_jit;      // whether it will be run in this process
   bool marks_sites; // for back traces
 } MachineOptions;
 
 typedef struct {
   LLVMTargetMachineRef llvm;
   Target target;
-  bool optimize, debug_info, marks_sites;
+  bool optimize, debug_info, is_jit, marks_sites;
   uint64_t cpu_features; // of a program: a bit for each row of cpu_features.def
 } Machine;
 

@@ -175,6 +175,14 @@ static Target target_of(const Description *d) {
   return targets[row].target;
 }
 
+// AMD's SSE4a gains nothing, and would keep a program from Intel's CPUs and from valgrind.
+static const char *host_features(void) {
+  char *features = LLVMGetHostCPUFeatures(), *sse4a = strstr(features, "+sse4a");
+  if (sse4a)
+    *sse4a = '-';
+  return features;
+}
+
 static Description describe(Context *ctx, const MachineOptions *options) {
   Description d = {.ctx = ctx};
   const char *cpu = options->cpu, *triple = options->triple;
@@ -191,7 +199,7 @@ static Description describe(Context *ctx, const MachineOptions *options) {
   if (is_native && !is_host)
     error_at(ctx, NO_LOC, "this machine's CPU is not one for %s", d.architecture->name);
   d.cpu = is_native ? LLVMGetHostCPUName() : d.architecture->cpu;
-  d.features = is_native ? LLVMGetHostCPUFeatures() : d.architecture->features;
+  d.features = is_native ? host_features() : d.architecture->features;
   d.lists_every_feature = is_native && !options->features.count;
   if (cpu && !is_native)
     choose_cpu(&d, cpu);
@@ -214,6 +222,7 @@ Machine create_machine(Context *ctx, const MachineOptions *options) {
                      .target = target_of(&d),
                      .optimize = options->optimize,
                      .debug_info = options->debug_info,
+                     .is_jit = options->is_jit,
                      .marks_sites = options->marks_sites};
   for (int i = 0; options->is_program && i < COUNT_OF(checked_features); i++)
     machine.cpu_features |= (uint64_t)has_feature(&d, checked_features[i]) << i;

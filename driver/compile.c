@@ -12,6 +12,7 @@
 #include "frontend/ir/verify.h"
 #include "frontend/text/parser.h"
 #include "lower/prepare/prepare.h"
+#include "lower/sanitize/sanitize.h"
 #include "lower/simplify/symbols.h"
 #include "runtime/program/program.h"
 
@@ -50,25 +51,36 @@ static Machine lower_for_machine(Op *module, const Options *options, MachineOpti
 Bytes compile_library(Op *module, const Options *options, OutputFormat format) {
   MachineOptions wanted = options->machine;
   wanted.is_program = options->command == COMMAND_SHARED;
+  if (options->sanitize)
+    sanitize(module, NULL);
   Machine machine = lower_for_machine(module, options, wanted);
   return emit_code(module->ctx, generate_llvm(module, &machine), &machine, format);
 }
 
-static Machine lower_program(Op *module, const Options *options, bool marks_sites) {
+static void make_program(Op *module, const Options *options, bool alone) {
+  if (options->sanitize)
+    sanitize(module, NULL);
+  add_entry(module, options->entry,
+            (alone ? ENTRY_ALONE : 0) | (options->is_runner ? ENTRY_PRINTS_STATUS : 0) |
+                (options->data_options.count ? ENTRY_TAKES_OPTIONS : 0));
+}
+
+static Machine lower_program(Op *module, const Options *options, bool is_jit) {
   MachineOptions wanted = options->machine;
   wanted.is_program = true;
-  wanted.marks_sites = marks_sites;
+  wanted.is_jit = is_jit;
+  wanted.marks_sites = !is_jit || options->fault_files.count;
   return lower_for_machine(module, options, wanted);
 }
 
 Bytes compile_executable(Op *module, const Options *options) {
   bool alone = !options->link_inputs.count && !options->shared_libraries.count;
-  add_entry(module, options->entry, alone ? ENTRY_ALONE : 0);
+  make_program(module, options, alone);
   if (alone) {
     remove_unused_symbols(module);
     require_defined(module, find_external);
   }
-  Machine machine = lower_program(module, options, true);
+  Machine machine = lower_program(module, options, false);
   Objects objects = compile_in_parts(module, &machine);
   PUSH(module->ctx, objects, site_tables_object(module->ctx, objects, &machine));
   return link_executable(module->ctx, options, objects, machine.cpu_features);
@@ -89,12 +101,12 @@ static void find_libraries(const Op *module, const Options *options) {
 int run_program(Op *module, const Options *options) {
   Context *ctx = module->ctx;
   bool explains = options->fault_files.count;
-  add_entry(module, options->entry, ENTRY_ALONE | (options->is_runner ? ENTRY_PRINTS_STATUS : 0));
+  make_program(module, options, true);
   if (!options->is_runner)
     remove_unused_symbols(module);
   if (!explains)
     find_libraries(module, options);
-  Machine machine = lower_program(module, options, explains);
+  Machine machine = lower_program(module, options, true);
   Objects objects = compile_in_parts(module, &machine);
   if (explains) {
     explain_fault(ctx, options, objects);

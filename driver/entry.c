@@ -1,5 +1,6 @@
 #include "driver/entry.h"
 
+#include "driver/entry_data.h"
 #include "driver/merge.h"
 #include "frontend/ir/verify.h"
 #include "lower/emit/control.h"
@@ -22,8 +23,6 @@ Op *find_entry(const Op *module, const char *name) {
 
 static void print_result(Builder *b, Value *result) {
   const Type *type = result->type;
-  if (is_tensor(type) || is_memref(type))
-    error_at(b->ctx, b->loc, "the entry function's result %s cannot be printed", type_text(type));
   if (is_float(type))
     call_runtime(b, "mlirc_print_result",
                  VALUES(convert(b, result, float_type(b->ctx, FLOAT_F64), AS_SIGNED)), NO_TYPES);
@@ -31,11 +30,20 @@ static void print_result(Builder *b, Value *result) {
     emit_print(b, result, PUNCTUATION_NEWLINE);
 }
 
-static Values call_symbol(Builder *b, const Op *function, Values args) {
-  return BUILD(b, function->code == OP_FUNC_FUNC ? OP_FUNC_CALL : OP_LLVM_CALL, .operands = args,
-               .types = signature_of(function)->results,
-               .attrs = NAMED({"callee", symbol_attr(b->ctx, symbol_name(function))}))
-      ->results;
+static Value *call_plainly(Builder *b, const Op *function, bool returns_status) {
+  Values results = call_symbol(b, function, NO_VALUES);
+  if (returns_status)
+    return results.at[0];
+  FOR_EACH (result, results)
+    print_result(b, result);
+  return zero_of(integer_type(b->ctx, 32));
+}
+
+static bool needs_data(const Type *signature) {
+  FOR_EACH (type, signature->results)
+    if (is_tensor(type) || is_memref(type))
+      return true;
+  return signature->inputs.count;
 }
 
 // Removes the ops called `name`, and gives the functions that their attribute `list` names, by
@@ -79,8 +87,6 @@ static void run_constructors(Builder *b, const Op *module) {
 void add_entry(Op *module, const char *name, EntryFlags flags) {
   Context *ctx = module->ctx;
   Op *function = find_entry(module, name);
-  if (signature_of(function)->inputs.count)
-    error_at(ctx, function->loc, "the entry function '%s' must have no arguments", name);
   if (find_symbol(module, ENTRY_SYMBOL))
     op_error(find_symbol(module, ENTRY_SYMBOL),
              "cannot be named " ENTRY_SYMBOL ", which mlirc needs");
@@ -98,10 +104,11 @@ void add_entry(Op *module, const char *name, EntryFlags flags) {
                            {"function_type", type_attr(function_type(ctx, NO_TYPES, TYPES(i32)))}));
   b.block = region_add_block(entry->regions.at[0], block_create(ctx, NO_TYPES));
   run_constructors(&b, module);
-  Values results = call_symbol(&b, function, NO_VALUES);
-  bool is_status = !(flags & ENTRY_PRINTS_STATUS) && same_text(name, "main") &&
-                   results.count == 1 && results.at[0]->type == i32;
-  FOR_EACH (result, is_status ? NO_VALUES : results)
-    print_result(&b, result);
-  BUILD(&b, OP_FUNC_RETURN, is_status ? results : VALUES(zero_of(i32)));
+  Types results = signature_of(function)->results;
+  bool returns_status = !(flags & ENTRY_PRINTS_STATUS) && same_text(name, "main") &&
+                        results.count == 1 && results.at[0] == i32;
+  Value *status = flags & ENTRY_TAKES_OPTIONS || needs_data(signature_of(function))
+                      ? call_with_data(&b, function, returns_status)
+                      : call_plainly(&b, function, returns_status);
+  BUILD(&b, OP_FUNC_RETURN, VALUES(status));
 }

@@ -8,6 +8,7 @@
 
 #include "driver/compile.h"
 #include "driver/files.h"
+#include "driver/header.h"
 #include "driver/jit_trace.h"
 #include "driver/link.h"
 #include "driver/merge.h"
@@ -24,8 +25,7 @@ static Op *load_inputs(Context *ctx, int first, int count) {
   return module;
 }
 
-static const char *output_or(Context *ctx, const Options *options, const char *fallback) {
-  const char *path = options->output ? options->output : fallback;
+static const char *spare_inputs(Context *ctx, const Options *options, const char *path) {
   struct stat output, input;
   FOR_EACH (name, options->inputs)
     if (!stat(path, &output) && !stat(name, &input) && S_ISREG(input.st_mode) &&
@@ -35,7 +35,7 @@ static const char *output_or(Context *ctx, const Options *options, const char *f
 }
 
 static void build_executable(Context *ctx, const Options *options) {
-  const char *output = output_or(ctx, options, "a.out");
+  const char *output = spare_inputs(ctx, options, options->output ? options->output : "a.out");
   Op *module = load_inputs(ctx, 0, options->inputs.count);
   write_output(ctx, output, compile_executable(module, options), true);
 }
@@ -69,17 +69,23 @@ static void build_library(Context *ctx, const Options *options, int first, int c
   bool is_shared = options->command == COMMAND_SHARED;
   const char *fallback =
       default_output(ctx, options->inputs.at[first], kinds[options->command].suffix);
-  const char *output = intern(ctx, output_or(ctx, options, fallback));
+  const char *output =
+      intern(ctx, spare_inputs(ctx, options, options->output ? options->output : fallback));
+  if (options->header)
+    spare_inputs(ctx, options, options->header);
   Op *module = load_inputs(ctx, first, count);
+  Bytes header = options->header ? make_header(module) : (Bytes){0};
   Bytes code = compile_library(module, options, kinds[options->command].format);
   if (is_shared)
     code = link_shared_library(ctx, options, code, basename(output));
   write_output(ctx, output, code, is_shared);
+  if (options->header)
+    write_output(ctx, options->header, header, false);
 }
 
 // Without a name for the output, each input gets its own.
 static void build_libraries(Context *ctx, const Options *options) {
-  bool as_one = options->output || options->command == COMMAND_SHARED;
+  bool as_one = options->output || options->header || options->command == COMMAND_SHARED;
   int count = as_one ? options->inputs.count : 1;
   for (int first = 0; first < options->inputs.count; first += count)
     build_library(ctx, options, first, count);

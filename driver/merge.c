@@ -16,8 +16,7 @@ static const Type *type_of_symbol(const Op *symbol) {
   return NULL;
 }
 
-// What a linker would let other objects see.
-static bool is_exported(const Op *symbol) {
+bool is_exported(const Op *symbol) {
   int64_t linkage = op_attr(symbol, "linkage") ? op_int(symbol, "linkage") : LINKAGE_EXTERNAL;
   return is_public(symbol) && linkage != LINKAGE_INTERNAL && linkage != LINKAGE_PRIVATE;
 }

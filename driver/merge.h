@@ -6,5 +6,8 @@
 // Whether a function or a global is more than a declaration.
 bool is_definition(const Op *symbol);
 
+// Whether a linker would let other objects see a definition.
+bool is_exported(const Op *symbol);
+
 // Moves all of `other` into `module`. Private symbols stay apart, as they would with a linker.
 void merge_modules(Op *module, Op *other);

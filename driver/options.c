@@ -8,7 +8,7 @@ typedef enum {
   CLEARS_FLAG,
   TAKES_TEXT,
   ADDS_ITEMS,  // the value's comma-separated items, to a list
-  ADDS_WHOLE,  // NAME=VALUE, to a list
+  ADDS_WHOLE,  // NAME=VALUE, to a list; a flag that needs no value may have one
   ADDS_JOINED, // -NAMEVALUE, to a list; the user may write it that way too
   DOES_NOTHING,
 } Action;
@@ -34,9 +34,17 @@ static const Flag flags[] = {
     {COMPILER, "-shared", NULL, "make a shared library", SETS_COMMAND, COMMAND_SHARED},
     {COMPILER, "-static", NULL, "make an executable that needs no shared library", SETS_FLAG,
      FIELD(is_static)},
+    {COMPILER, "--emit-header", "FILE", "with -c or -shared: also write a header for C and C++",
+     TAKES_TEXT, FIELD(header)},
     {COMPILER, "-fPIC", NULL, NULL, DOES_NOTHING, 0},
     {COMPILER, "-l", "NAME", "link with a library", ADDS_JOINED, FIELD(link_inputs)},
     {COMPILER, "-L", "DIR", "look for libraries in DIR", ADDS_JOINED, FIELD(link_inputs)},
+    {COMPILER, "--input", "DATA", "run: the next argument; a .npy, .mtx or .tns file, or a literal",
+     ADDS_WHOLE, FIELD(data_options)},
+    {COMPILER, "--output", "FILE", "run: write the next result to a .npy, .mtx or .tns file",
+     ADDS_WHOLE, FIELD(data_options)},
+    {COMPILER, "--bench", NULL, "run: repeat the call, and print the best and the median time",
+     ADDS_WHOLE, FIELD(data_options)},
     {RUNNER, "-entry-point-result", "KIND",
      "what the entry returns: f32 (default), i32, i64 or void", TAKES_TEXT, FIELD(result_kind)},
     {BOTH, "-shared-libs", "A,B", "load these libraries before running", ADDS_ITEMS,
@@ -60,6 +68,8 @@ static const Flag flags[] = {
     {BOTH, "-O3", NULL, NULL, SETS_FLAG, FIELD(machine.optimize)},
     {BOTH, "-g", NULL, "add debug information, for gdb and perf", SETS_FLAG,
      FIELD(machine.debug_info)},
+    {BOTH, "--sanitize", NULL, "check indices, slices, casts and the use of freed buffers",
+     SETS_FLAG, FIELD(sanitize)},
     {BOTH, "--explain-fault", "FILE", NULL, ADDS_ITEMS, FIELD(fault_files)},
     {BOTH, "--strict-fp", NULL, "give the same floating-point bits as -O0", SETS_FLAG,
      FIELD(strict_fp)},
@@ -119,7 +129,7 @@ static const Flag *find_flag(const Options *options, const char *arg, const char
       continue;
     const char *rest = without_dashes(arg) + strlen(name);
     *value = *rest ? rest + (*rest == '=') : NULL;
-    if (!*rest || joins || (flag->value && *rest == '='))
+    if (!*rest || joins || ((flag->value || flag->action == ADDS_WHOLE) && *rest == '='))
       return flag;
   }
   return NULL;
@@ -147,7 +157,7 @@ static void apply_flag(Context *ctx, Options *options, const Flag *flag, const c
         add_name(ctx, field, format(ctx, "%.*s", length, value));
     break;
   case ADDS_WHOLE:
-    add_name(ctx, field, format(ctx, "%s=%s", without_dashes(flag->name), value));
+    add_name(ctx, field, format(ctx, value ? "%s=%s" : "%s", without_dashes(flag->name), value));
     break;
   case ADDS_JOINED: add_name(ctx, field, format(ctx, "%s%s", flag->name, value)); break;
   case DOES_NOTHING: break;
@@ -183,6 +193,26 @@ static Command default_command(const char *program) {
   return ends_with(program, "-opt") ? COMMAND_OPT : COMMAND_EXECUTABLE;
 }
 
+static void check_combination(Context *ctx, const Options *options) {
+  Command command = options->command;
+  if (!options->inputs.count)
+    error_at(ctx, NO_LOC, "no input file; see 'mlirc --help'");
+  FOR_EACH (option, command == COMMAND_RUN ? (Names){0} : options->data_options)
+    if (!starts_with(option, "bench"))
+      error_at(ctx, NO_LOC,
+               "'--%s' goes to 'mlirc run' or to the executable; -o names mlirc's own output",
+               option);
+  if (command == COMMAND_RUN && options->output)
+    error_at(ctx, NO_LOC, "'run' makes no file for -o to name; --output takes the entry's results");
+  if (options->header && (command == COMMAND_EXECUTABLE || command >= COMMAND_RUN))
+    error_at(ctx, NO_LOC, "--emit-header goes with -c or -shared");
+  if (options->is_static && command == COMMAND_SHARED)
+    error_at(ctx, NO_LOC, "-static does not go with -shared");
+  if (options->link_inputs.count && command >= COMMAND_OBJECT && command <= COMMAND_LLVM_IR)
+    report(ctx, SEVERITY_WARNING, NO_LOC, "'%s' is not used, since nothing is linked",
+           options->link_inputs.at[0]);
+}
+
 Options parse_options(Context *ctx, Names args) {
   Options options = {.args = args,
                      .command = default_command(args.at[0]),
@@ -210,7 +240,7 @@ Options parse_options(Context *ctx, Names args) {
   }
   if (!options.inputs.count && (options.command == COMMAND_OPT || options.is_runner))
     add_name(ctx, &options.inputs, "-");
-  if (!options.inputs.count && options.command < COMMAND_HELP)
-    error_at(ctx, NO_LOC, "no input file; see 'mlirc --help'");
+  if (options.command < COMMAND_JIT_SUPPORT)
+    check_combination(ctx, &options);
   return options;
 }

@@ -31,7 +31,8 @@ typedef struct {
   const char *print_ir_after;
   Names data_options; // --input, --output and --bench, for the program
   Names fault_files;  // see jit_trace.h
-  bool is_static, strict_fp, print_generic, remarks, time_passes;
+  const char *header;
+  bool is_static, sanitize, strict_fp, print_generic, remarks, time_passes;
   // The runner's.
   const char *result_kind;
   Names shared_libraries;

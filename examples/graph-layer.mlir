@@ -9,7 +9,9 @@ func.func @layer(%a: tensor<?x?xf32, #csr>, %x: tensor<?x512xf32>, %w: tensor<51
     -> tensor<?x512xf32> {
   %c0 = arith.constant 0 : index
   %nodes = tensor.dim %a, %c0 : tensor<?x?xf32, #csr>
-  %zeros = tensor.empty(%nodes) : tensor<?x512xf32>
+  %zero = arith.constant 0.0 : f32
+  %empty = tensor.empty(%nodes) : tensor<?x512xf32>
+  %zeros = linalg.fill ins(%zero : f32) outs(%empty : tensor<?x512xf32>) -> tensor<?x512xf32>
   %gathered = linalg.matmul ins(%a, %x : tensor<?x?xf32, #csr>, tensor<?x512xf32>)
       outs(%zeros : tensor<?x512xf32>) -> tensor<?x512xf32>
   %mixed = linalg.matmul ins(%gathered, %w : tensor<?x512xf32>, tensor<512x512xf32>)
