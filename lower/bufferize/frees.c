@@ -1,7 +1,6 @@
 // Frees each buffer on every path where no op takes it over, right after its last use there.
 #include "frontend/ir/cfg.h"
-#include "lower/bufferize/ownership.h"
-#include "lower/emit/memory.h"
+#include "lower/bufferize/steps.h"
 
 typedef struct {
   Op *last;

@@ -26,5 +26,20 @@ static inline Value *buffer_of(const Lowering *l, int operand) {
 // What a dense tensor is wherever it crosses a call, loop or branch: contiguous, at offset 0.
 const Type *buffer_type(const Type *tensor);
 
+// Whether the type is a tensor, or that of a function with tensors.
+bool mentions_tensors(const Type *type);
+
+// The type of a view op's buffer, given its source's. NULL if the layout may not allow a collapse.
+const Type *view_type(const Op *view, const Type *source);
+
+// Whether every memref of the first type can be cast to the second.
+bool always_has_layout(const Type *buffer, const Type *wanted);
+
+// A new buffer of `type` with the elements of `source`.
+Value *clone_buffer(Builder *b, Value *source, const Type *type);
+
+// Rewrites bufferization.clone and bufferization.dealloc.
+void lower_buffer_ops(const Op *module);
+
 // For returning VALUES(...) from a function.
 static inline Values one_value(Value *value) { return COPY(value->type->ctx, VALUES(value)); }

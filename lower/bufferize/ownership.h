@@ -5,46 +5,76 @@
 // takes over its buffer. That is safe if the operand owns one and nothing reads it afterwards.
 // Otherwise the op gets a copy, which is always right. What no op consumes is freed after its last
 // use. All of this is decided at compile time.
+//
+// Borrowed storage can also be *lent* to a chain of updates, which writes it in place and never
+// frees it. That is how a slice is updated within the tensor that it goes back into; see loans.c.
 #pragma once
 
+#include "lower/bufferize/chains.h"
 #include "lower/passes.h"
 
 typedef struct {
   Context *ctx;
-  Map owned_parameters; // a set of function arguments
-  Map predecessors;     // from a block to its Blocks
+  const LowerOptions *options;
+  Map owned_parameters;    // a set of function arguments
+  Map writable_parameters; // those that callers outside keep, but allow to be changed
+  Map predecessors;        // from a block to its Blocks
+  Map loans;               // the set of values whose storage is lent
+  Chains chains;
 } Ownership;
 
 // Decides which arguments of private functions the caller hands over. Edges out of a block with
 // several successors must already lead to blocks of their own.
-Ownership analyze_ownership(const Op *module);
+Ownership analyze_ownership(const Op *module, const LowerOptions *options);
+
+// Whether the op's result shares the storage of its first operand.
+bool is_view(const Op *op);
 
 // The tensor whose whole buffer `value` stands for, looking through casts and reshapes.
 Value *holder_of(Value *value);
 bool is_owner(const Ownership *o, const Value *value);
+
+// Whether the value borrows storage that it may be able to lend.
+bool is_lender(const Ownership *o, const Value *value);
 bool is_consumed(const Ownership *o, const Use *use);
 
-// Whether the use may take over its operand's buffer.
-bool can_take(const Ownership *o, const Use *use);
+// ---- Lifetimes
 
 // All that keeps a buffer alive.
 typedef struct {
   Value *holder;
-  LIST(const Use *) uses; // of the holder and of its views
-  Map live_blocks;        // where it is needed on entry, in the holder's region
-  bool escapes;           // as a memref, to where its uses cannot be followed
+  Uses uses;       // of the holder and of its views
+  Map live_blocks; // where it is needed on entry, in the holder's region
+  bool escapes;    // as a memref, which the program may keep or free
 } Lifetime;
 
 Lifetime lifetime_of(const Ownership *o, Value *holder);
 bool is_live_out(const Lifetime *lifetime, const Block *block);
 
-// Whether the op runs at most one of its regions, once, and they are single blocks.
-bool is_branching(const Op *op);
+// Whether `other` may run during or after `op`, in one pass through the block `home`.
+bool may_follow(const Op *op, const Op *other, const Block *home);
 
-// The steps of `bufferize`, in order. After the first two, every consuming use takes a buffer.
-void insert_copies(const Ownership *o, const Op *module);
-void insert_frees(const Ownership *o, const Op *module);
-void convert_to_buffers(Op *module, const LowerOptions *options);
+// Why a use cannot take over its operand's buffer.
+typedef enum {
+  NO_OBSTACLE,
+  IS_BORROWED,
+  IS_REPEATED, // the use is in a loop, and the tensor comes from outside
+  IS_NEEDED_LATER,
+} ObstacleKind;
 
-// Whether the use needs its operand's buffer, but nothing that it holds.
-bool ignores_contents(const Use *use);
+typedef struct {
+  ObstacleKind kind;
+  Uses later; // for IS_NEEDED_LATER, if they are all in the blocks around the use
+} Obstacle;
+
+// Lenders count as owners here, until their loans are decided.
+Obstacle find_obstacle(const Ownership *o, const Use *use);
+static inline bool can_take(const Ownership *o, const Use *use) {
+  return !find_obstacle(o, use).kind;
+}
+
+// Whether nothing needs the operand's buffer afterwards, whoever owns it.
+bool is_last_use(const Ownership *o, const Use *use);
+
+// The outermost tensor.extract_slice by which a use reaches `holder`, or NULL.
+Op *slice_between(const Use *use, const Value *holder);

@@ -1,6 +1,7 @@
 // Common subexpressions. An op is looked up by all that it is made of, among those that dominate
 // it.
 #include "frontend/ir/cfg.h"
+#include "frontend/ir/encoding.h"
 #include "lower/passes.h"
 
 typedef struct {
@@ -10,8 +11,10 @@ typedef struct {
 } Table;
 
 static const void *key_of(Table *table, const Op *op) {
-  // What linalg.index gives depends on the op around it.
-  const void *identity[] = {op->schema, op->code == OP_LINALG_INDEX ? op->block : NULL};
+  // What linalg.index gives depends on the op around it. A tensor from outside a loop or branch
+  // can less often be updated in place.
+  bool is_local = op->code == OP_LINALG_INDEX || is_tensor(result_type(op));
+  const void *identity[] = {op->schema, is_local ? op->block : NULL};
   table->key.size = 0;
   text_append(&table->key, identity, sizeof identity);
   text_append(&table->key, op->group_sizes, sizeof(int) * (size_t)op->schema->slots.count);
@@ -22,10 +25,10 @@ static const void *key_of(Table *table, const Op *op) {
   return intern_bytes(&table->keys, table->key.at, table->key.size);
 }
 
-// Sharing a tensor between two updates would cost a copy, which is more than it saves.
+// Sharing a sparse tensor between two updates would cost a copy, which is more than it saves.
 static bool is_shareable(const Op *op) {
-  return op->results.count && !op->regions.count && !is_tensor(result_type(op)) &&
-         has_only_effects(op, 0);
+  return op->results.count && !op->regions.count && !is_sparse(result_type(op)) &&
+         op_parent(op)->code != OP_VECTOR_MASK && has_only_effects(op, 0);
 }
 
 static void merge_in_region(Table *table, const Region *region);

@@ -1,0 +1,102 @@
+// Rewrites that leave the analysis fewer cases.
+#include "frontend/ir/cfg.h"
+#include "lower/bufferize/steps.h"
+#include "lower/emit/vector.h"
+
+// A larger splat is filled in when it is needed, rather than stored in the program.
+enum { LARGEST_STORED_SPLAT = 64 };
+
+static void rewrite_constant(Builder *b, Op *op) {
+  const Type *type = result_type(op), *dense = with_encoding(type, NULL);
+  const Attr *value = op_attr(op, "value");
+  if (is_sparse(type)) {
+    Attr retyped = *value;
+    retyped.type = dense;
+    Op *plain = BUILD(b, OP_ARITH_CONSTANT, .attrs = NAMED({"value", make_attr(b->ctx, retyped)}));
+    op_replace(op, VALUES(cast(b, OP_SPARSE_CONVERT, op_result(plain), type)));
+  } else if (is_splat(value) && element_count(type) > LARGEST_STORED_SPLAT) {
+    op_replace(op,
+               fill(b, constant(splat_value(value)), empty_tensor(b, type, NO_VALUES))->results);
+  }
+}
+
+// Only a branch can take one of two buffers and free the other.
+static void rewrite_select(Builder *b, Op *op) {
+  Branch branch = if_begin(b, op->operands.at[0]);
+  if_else(b, &branch, VALUES(op->operands.at[1]));
+  op_replace(op, if_end(b, &branch, VALUES(op->operands.at[2])));
+}
+
+// Frees are placed without it. But programs also use it to free the memref behind a to_tensor.
+static void rewrite_dealloc(Builder *b, Op *op) {
+  const Op *view = defined_by(op->operands.at[0], OP_BUFFERIZATION_TO_TENSOR);
+  Value *memref = view && view->block == op->block ? view->operands.at[0] : NULL;
+  bool frees_memref =
+      memref && defined_by(memref, OP_MEMREF_ALLOC) && memref->op->block == op->block;
+  FOR_EACH (use, frees_memref ? uses_of_storage(memref) : (Uses){0}) {
+    const Op *user = ancestor_in(use->user, op->block->region);
+    frees_memref &= user->block == op->block && comes_before(user, op) &&
+                    use->user->code != OP_MEMREF_DEALLOC && !has_trait(use->user, FORWARDS);
+  }
+  if (frees_memref)
+    deallocate(b, memref);
+  op_erase(op);
+}
+
+static void rewrite_alloc_tensor(Builder *b, Op *op) {
+  if (!op_value(op, "copy"))
+    op_replace(op, VALUES(BUILD_VALUE(b, OP_TENSOR_EMPTY, op_group(op, "sizes"),
+                                      .types = TYPES(result_type(op)))));
+}
+
+// In a tensor, it is the insertion of a slice that is all of it.
+static void rewrite_materialize(Builder *b, Op *op) {
+  Value *source = op->operands.at[0], *dest = op->operands.at[1];
+  bool is_plain = !touches(op, is_unranked) && !touches(op, is_sparse);
+  op_replace(
+      op, VALUES(is_plain ? insert_slice(b, source, dest, leading_window(b->ctx, dims_of(b, dest)))
+                          : cast(b, OP_TENSOR_CAST, source, dest->type)));
+}
+
+// Copies and frees that belong to one edge then have a block to go in.
+static void split_edges(Op *branch) {
+  for (int i = 0; i < branch->successors.count; i++) {
+    Block *edge = region_add_block(branch->block->region, block_create(branch->ctx, NO_TYPES));
+    Builder b = builder_at_end(edge, branch->loc);
+    BUILD(&b, OP_CF_BR, successor_operands(branch, i),
+          .successors = BLOCKS(branch->successors.at[i]));
+    set_successor_operands(branch, i, NO_VALUES);
+    branch->successors.at[i] = edge;
+  }
+}
+
+static void normalize(Op *op) {
+  Builder b = builder_before(op);
+  const Type *result = op->results.count ? result_type(op) : NULL;
+  if (op->code == OP_BUFFERIZATION_DEALLOC_TENSOR)
+    rewrite_dealloc(&b, op);
+  else if (op->code == OP_TENSOR_PARALLEL_INSERT_SLICE) // frees must be able to follow it
+    op_insert(op, op_parent(op)->block, op_parent(op));
+  else if (op->code == OP_VECTOR_MASK)
+    unmask_access(&b, op);
+  else if (op->successors.count > 1)
+    split_edges(op);
+  else if (!result || !is_tensor(result))
+    return;
+  else if (op->code == OP_ARITH_CONSTANT)
+    rewrite_constant(&b, op);
+  else if (op->code == OP_ARITH_SELECT)
+    rewrite_select(&b, op);
+  else if (op->code == OP_BUFFERIZATION_ALLOC_TENSOR && is_dense(result))
+    rewrite_alloc_tensor(&b, op);
+  else if (op->code == OP_BUFFERIZATION_MATERIALIZE)
+    rewrite_materialize(&b, op);
+}
+
+void normalize_for_buffers(Op *module) {
+  WALK (op, module) {
+    FOR_EACH (region, op->regions)
+      remove_unreachable_blocks(region);
+    normalize(op);
+  }
+}
