@@ -14,13 +14,13 @@ void *mlirc_allocate(uint64_t size, uint64_t slack, const char *where) {
   return memory;
 }
 
-EXPORT void *mlirAlloc(uint64_t size) { return malloc(size); }
+REPLACEABLE void *mlirAlloc(uint64_t size) { return malloc(size); }
 
-EXPORT void *mlirAlignedAlloc(uint64_t alignment, uint64_t size) {
+REPLACEABLE void *mlirAlignedAlloc(uint64_t alignment, uint64_t size) {
   return aligned_alloc(alignment, size);
 }
 
-EXPORT void mlirFree(void *memory) { free(memory); }
+REPLACEABLE void mlirFree(void *memory) { free(memory); }
 ALIAS(mlirAlignedFree, mlirFree);
 
 typedef struct {
@@ -40,8 +40,8 @@ static void copy_from_dim(const Copy *copy, int64_t dim, const char *from, char 
   }
 }
 
-EXPORT void memrefCopy(int64_t element_size, const UnrankedMemRef *source,
-                       const UnrankedMemRef *target) {
+REPLACEABLE void memrefCopy(int64_t element_size, const UnrankedMemRef *source,
+                            const UnrankedMemRef *target) {
   const MemRef *from = source->descriptor, *to = target->descriptor;
   int64_t rank = source->rank;
   copy_from_dim(&(Copy){element_size, rank, from->shape, from->shape + rank, to->shape + rank}, 0,

@@ -111,21 +111,21 @@ static bool is_close(double actual, double expected, double tolerance) {
     return same;                                                                                   \
   }                                                                                                \
   static const ElementType type_##name = {(count) * sizeof(T), print_##name, agree_##name};        \
-  EXPORT void _mlir_ciface_printMemref##name(const UnrankedMemRef *memref) {                       \
+  REPLACEABLE void _mlir_ciface_printMemref##name(const UnrankedMemRef *memref) {                  \
     print_memref("Unranked Memref ", *memref, &type_##name);                                       \
   }                                                                                                \
-  EXPORT void printMemref##name(int64_t rank, MemRef *descriptor) {                                \
+  REPLACEABLE void printMemref##name(int64_t rank, MemRef *descriptor) {                           \
     print_memref("Unranked Memref ", (UnrankedMemRef){rank, descriptor}, &type_##name);            \
   }                                                                                                \
-  EXPORT void _mlir_ciface_printMemref1d##name(MemRef *descriptor) {                               \
+  REPLACEABLE void _mlir_ciface_printMemref1d##name(MemRef *descriptor) {                          \
     print_memref("Memref ", (UnrankedMemRef){1, descriptor}, &type_##name);                        \
   }                                                                                                \
   ALIAS(_mlir_ciface_printMemrefShape##name, print_unranked_shape);                                \
-  EXPORT int64_t _mlir_ciface_verifyMemRef##name(const UnrankedMemRef *actual,                     \
-                                                 const UnrankedMemRef *expected) {                 \
+  REPLACEABLE int64_t _mlir_ciface_verifyMemRef##name(const UnrankedMemRef *actual,                \
+                                                      const UnrankedMemRef *expected) {            \
     return verify_memref((Comparison){*actual, *expected, &type_##name, 0});                       \
   }                                                                                                \
-  EXPORT int64_t verifyMemRef##name(int64_t rank, MemRef *actual, MemRef *expected) {              \
+  REPLACEABLE int64_t verifyMemRef##name(int64_t rank, MemRef *actual, MemRef *expected) {         \
     return verify_memref((Comparison){{rank, actual}, {rank, expected}, &type_##name, 0});         \
   }
 
@@ -142,7 +142,7 @@ ELEMENT_TYPE(C32, float, 2, x[0] == y[0] && x[1] == y[1], "(%g,%g)", x[0], x[1])
 ELEMENT_TYPE(C64, double, 2, x[0] == y[0] && x[1] == y[1], "(%g,%g)", x[0], x[1])
 
 #define RANKED_PRINTER(rank)                                                                       \
-  EXPORT void _mlir_ciface_printMemref##rank##dF32(MemRef *descriptor) {                           \
+  REPLACEABLE void _mlir_ciface_printMemref##rank##dF32(MemRef *descriptor) {                      \
     print_memref("Memref ", (UnrankedMemRef){rank, descriptor}, &type_F32);                        \
   }
 
@@ -160,7 +160,7 @@ static void print_4x4(FILE *out, const void *element) {
   fputc(')', out);
 }
 
-EXPORT void _mlir_ciface_printMemrefVector4x4xf32(MemRef *descriptor) {
+REPLACEABLE void _mlir_ciface_printMemrefVector4x4xf32(MemRef *descriptor) {
   print_memref("Memref ", (UnrankedMemRef){2, descriptor},
                &(ElementType){sizeof(float[4][4]), print_4x4, NULL});
 }

@@ -32,17 +32,17 @@ void mlirc_failf(const char *where, const char *format, ...) {
 
 void mlirc_fail(const char *where, const char *message) { mlirc_failf(where, "%s", message); }
 
-EXPORT int64_t nanoTime(void) {
+REPLACEABLE int64_t nanoTime(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 ALIAS(_mlir_ciface_nanoTime, nanoTime);
 
-EXPORT double rtclock(void) { return 1e-9 * (double)nanoTime(); }
+REPLACEABLE double rtclock(void) { return 1e-9 * (double)nanoTime(); }
 ALIAS(_mlir_ciface_rtclock, rtclock);
 
-EXPORT const char *getTensorFilename(int64_t number) {
+REPLACEABLE const char *getTensorFilename(int64_t number) {
   char name[32];
   snprintf(name, sizeof name, "TENSOR%" PRId64, number);
   const char *path = getenv(name);

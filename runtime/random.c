@@ -11,7 +11,7 @@ typedef struct {
   int next;
 } Twister;
 
-EXPORT Twister *rtsrand(uint64_t seed) {
+REPLACEABLE Twister *rtsrand(uint64_t seed) {
   Twister *g = mlirc_allocate(sizeof *g, 0, "rtsrand");
   g->next = 0;
   g->words[0] = (uint32_t)seed;
@@ -20,7 +20,7 @@ EXPORT Twister *rtsrand(uint64_t seed) {
   return g;
 }
 
-EXPORT void rtdrand(Twister *g) { free(g); }
+REPLACEABLE void rtdrand(Twister *g) { free(g); }
 
 static uint32_t next_word(Twister *g) {
   int i = g->next;
@@ -34,7 +34,7 @@ static uint32_t next_word(Twister *g) {
 }
 
 // From 0 to `most` inclusive: by Lemire's method, or for a wide range as two words.
-EXPORT uint64_t rtrand(Twister *g, uint64_t most) {
+REPLACEABLE uint64_t rtrand(Twister *g, uint64_t most) {
   for (;;) {
     if (most <= UINT32_MAX) {
       uint64_t product = next_word(g) * (most + 1);
@@ -55,7 +55,7 @@ static void insert_at(uint64_t *values, int64_t stride, int64_t count, uint64_t 
 }
 
 // Fills the memref with a permutation. While the range allows, one draw places two numbers.
-EXPORT void _mlir_ciface_shuffle(const MemRef *memref, Twister *g) {
+REPLACEABLE void _mlir_ciface_shuffle(const MemRef *memref, Twister *g) {
   uint64_t *values = (uint64_t *)memref->aligned + memref->offset;
   int64_t size = memref->shape[0], stride = memref->shape[1];
   for (int64_t i = 0; i < size; i++) {
@@ -74,7 +74,7 @@ EXPORT void _mlir_ciface_shuffle(const MemRef *memref, Twister *g) {
   static int compare_##name(const void *a, const void *b) {                                        \
     return (*(const T *)a > *(const T *)b) - (*(const T *)a < *(const T *)b);                      \
   }                                                                                                \
-  EXPORT void _mlir_ciface_stdSort##name(uint64_t count, const MemRef *memref) {                   \
+  REPLACEABLE void _mlir_ciface_stdSort##name(uint64_t count, const MemRef *memref) {              \
     qsort((T *)memref->aligned + memref->offset, count, sizeof(T), compare_##name);                \
   }
 

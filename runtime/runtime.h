@@ -4,11 +4,15 @@
 
 #include <stdint.h>
 
-// Weak, so that a program may define a function of the same name.
-#define EXPORT __attribute__((visibility("default"), weak))
+#define EXPORT __attribute__((visibility("default")))
+
+// For the definition of a function that has upstream's name: a program may define its own. Never
+// for a declaration, since a weak reference does not bring in its object from the archive.
+#define REPLACEABLE __attribute__((visibility("default"), weak))
 
 // Exports `name` as another name for `function`, which this file defines.
-#define ALIAS(name, function) EXPORT __attribute__((alias(#function))) __typeof__(function) name
+#define ALIAS(name, function)                                                                      \
+  REPLACEABLE __attribute__((alias(#function))) __typeof__(function) name
 
 // Flushes the output, prints "WHERE: error: MESSAGE" and exits with status 1.
 EXPORT _Noreturn void mlirc_fail(const char *where, const char *message);
