@@ -72,6 +72,10 @@ static Values zeros(const Builder *b, int count) {
 }
 
 static void copy_elements(Builder *b, Value *from, Value *to, Values indices) {
+  if (from->type == to->type) {
+    copy_buffer(b, from, to);
+    return;
+  }
   if (indices.count == rank_of(from->type)) {
     store(b, as_element(b, load(b, from, indices), to->type->element), to, indices);
     return;
@@ -212,18 +216,17 @@ static void give_entries(Builder *b, Value *tensor) {
   BUILD(&body, OP_SPARSE_YIELD);
 }
 
+// The runtime gets a copy, since a tensor whose address is taken would never be freed.
 static void write_dense(Builder *b, Value *result, Values sizes, Value *number) {
   const Type *type = result->type;
   if (is_tensor(type))
     result = BUILD_VALUE(b, OP_BUFFERIZATION_TO_BUFFER, .operands = VALUES(result),
                          .types = TYPES(memref_type(type->shape, type->element)),
                          .attrs = NAMED({"read_only", unit_attr(b->ctx)}));
-  Value *buffer = result;
-  if (result->type != carrier_buffer(type))
-    copy_elements(b, result, buffer = allocate(b, carrier_buffer(type), sizes), NO_VALUES);
+  Value *buffer = allocate(b, carrier_buffer(type), sizes);
+  copy_elements(b, result, buffer, NO_VALUES);
   tell(b, "mlirc_close_result", VALUES(number, address_of(b, buffer)));
-  if (buffer != result)
-    deallocate(b, buffer);
+  deallocate(b, buffer);
 }
 
 // A scalar or vector is handed over after every call, so that LLVM cannot drop the later calls.
