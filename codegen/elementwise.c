@@ -19,6 +19,33 @@ static LLVMValueRef instruction(Generator *g, const Op *op, Parts args, LLVMType
                          : LLVMBuildCast(g->b, opcode, args.at[0], result, "");
 }
 
+// LLVM would write out a product for each pair of words.
+static LLVMValueRef product(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  enum { MOST_INLINE_BITS = 512 };
+  const Type *type = result_type(op);
+  if (type->width <= MOST_INLINE_BITS)
+    return LLVMBuildMul(g->b, args.at[0], args.at[1], "");
+  int words = (type->width + 63) / 64;
+  LLVMTypeRef padded = LLVMIntTypeInContext(g->llvm, 64 * (unsigned)words);
+  Parts slots = {0};
+  FOR_EACH (arg, args) {
+    PUSH(g->ctx, slots, entry_alloca(g, padded));
+    LLVMBuildStore(g->b, LLVMBuildZExt(g->b, arg, padded, ""), LAST(slots));
+  }
+  PUSH(g->ctx, slots, int64(g, words));
+  call_external(g, "mlirc_multiply_wide", NULL, slots);
+  return LLVMBuildLoad2(g->b, result, slots.at[0], "");
+}
+
+// Any number leaves 0 when divided by -1, but for the minimum LLVM makes that undefined.
+static LLVMValueRef signed_remainder(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  LLVMValueRef divisor = args.at[1], minus_one = LLVMConstAllOnes(result);
+  if (op->code != OP_LLVM_SREM)
+    divisor = LLVMBuildSelect(g->b, LLVMBuildICmp(g->b, LLVMIntEQ, divisor, minus_one, ""),
+                              LLVMConstNeg(minus_one), divisor, "");
+  return LLVMBuildSRem(g->b, args.at[0], divisor, "");
+}
+
 static LLVMValueRef intrinsic(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
   return call_intrinsic(g, recipes[meaning_of(op)].name, OVERLOADS(result), args);
 }
@@ -125,13 +152,13 @@ static LLVMValueRef selection(Generator *g, const Op *op, Parts args, LLVMTypeRe
 static const Recipe recipes[OP_COUNT] = {
     [OP_ARITH_ADDI] = INSTRUCTION(Add),
     [OP_ARITH_SUBI] = INSTRUCTION(Sub),
-    [OP_ARITH_MULI] = INSTRUCTION(Mul),
+    [OP_ARITH_MULI] = SPECIAL(product),
     [OP_ARITH_SHLI] = INSTRUCTION(Shl),
     [OP_ARITH_SHRSI] = INSTRUCTION(AShr),
     [OP_ARITH_SHRUI] = INSTRUCTION(LShr),
     [OP_ARITH_DIVSI] = INSTRUCTION(SDiv),
     [OP_ARITH_DIVUI] = INSTRUCTION(UDiv),
-    [OP_ARITH_REMSI] = INSTRUCTION(SRem),
+    [OP_ARITH_REMSI] = SPECIAL(signed_remainder),
     [OP_ARITH_REMUI] = INSTRUCTION(URem),
     [OP_ARITH_ANDI] = INSTRUCTION(And),
     [OP_ARITH_ORI] = INSTRUCTION(Or),
@@ -222,7 +249,7 @@ void set_flags(const Op *op, LLVMValueRef result) {
       continue;
     if (starts_with(attr.name, "fastmath") && LLVMCanValueUseFastMathFlags(result)) {
       LLVMSetFastMathFlags(result, (LLVMFastMathFlags)flags);
-    } else if (same_text(attr.name, "overflowFlags")) {
+    } else if (same_text(attr.name, "overflowFlags") && !LLVMIsALoadInst(result)) {
       LLVMSetNSW(result, (flags & OVERFLOW_NSW) != 0);
       LLVMSetNUW(result, (flags & OVERFLOW_NUW) != 0);
     } else if (same_text(attr.name, "isExact")) {

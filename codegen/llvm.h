@@ -18,7 +18,7 @@ LLVMTypeRef llvm_signature(Generator *g, const Type *signature);
 
 // The section, alignment, visibility and so on of a function, global or alias.
 void set_symbol_properties(const Op *op, LLVMValueRef symbol);
-Emitter emit_llvm_global, emit_llvm_structors;
+Emitter emit_llvm_address, emit_llvm_global, emit_llvm_structors;
 
 // ---- llvm_calls.c
 

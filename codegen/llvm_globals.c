@@ -1,4 +1,6 @@
 // The llvm dialect's globals, aliases, constructors and destructors.
+#include <llvm-c/Target.h>
+
 #include "codegen/llvm.h"
 #include "frontend/ir/verify.h"
 
@@ -12,6 +14,39 @@ void set_symbol_properties(const Op *op, LLVMValueRef symbol) {
   if (op_attr(op, "section"))
     LLVMSetSection(symbol, op_text(op, "section"));
   LLVMSetAlignment(symbol, (unsigned)op_int(op, "alignment"));
+}
+
+// The JIT has no thread-local sections. There the symbol is instead the record from which
+// compiler-rt makes each thread's copy: the size, the alignment, a key and the first value.
+enum { FIRST_VALUE_FIELD = 3 };
+
+static bool is_emulated(const Generator *g, const Op *symbol) {
+  return g->machine->is_jit && symbol->code == OP_LLVM_GLOBAL && op_attr(symbol, "thread_local_");
+}
+
+static LLVMValueRef emulate_thread_local(Generator *g, const Op *op, LLVMValueRef first_value) {
+  REQUIRE(op, LLVMGetInitializer(first_value),
+          "is another library's thread-local variable, which only an executable can use");
+  LLVMTargetDataRef layout = LLVMGetModuleDataLayout(g->module);
+  LLVMTypeRef type = LLVMGlobalGetValueType(first_value);
+  int64_t alignment = MAX(op_int(op, "alignment"), LLVMABIAlignmentOfType(layout, type));
+  LLVMSetValueName2(first_value, "", 0);
+  LLVMSetLinkage(first_value, LLVMPrivateLinkage);
+  Parts fields = PARTS(int64(g, (int64_t)LLVMABISizeOfType(layout, type)), int64(g, alignment),
+                       int64(g, 0), first_value);
+  LLVMValueRef contents =
+      LLVMConstStructInContext(g->llvm, fields.at, (unsigned)fields.count, false);
+  LLVMValueRef record = LLVMAddGlobal(g->module, LLVMTypeOf(contents), symbol_name(op));
+  LLVMSetInitializer(record, contents);
+  return record;
+}
+
+void emit_llvm_address(Generator *g, const Op *op) {
+  const Op *symbol = referenced_symbol(op, op->schema->attrs.at[0].name);
+  LLVMValueRef address = map_get(&g->symbols, symbol);
+  if (is_emulated(g, symbol))
+    address = call_external(g, "__emutls_get_address", g->ptr, PARTS(address));
+  bind_result(g, op, address);
 }
 
 static LLVMValueRef add_variable(Generator *g, const Op *op) {
@@ -28,6 +63,8 @@ static LLVMValueRef add_variable(Generator *g, const Op *op) {
     require_llvm_constant(op, value, type);
   if (is_defined)
     LLVMSetInitializer(global, value ? llvm_constant(g, value, held) : LLVMConstNull(held));
+  if (is_emulated(g, op))
+    return emulate_thread_local(g, op, global);
   LLVMSetGlobalConstant(global, op_attr(op, "constant") != NULL);
   LLVMSetThreadLocal(global, op_attr(op, "thread_local_") != NULL);
   LLVMSetExternallyInitialized(global, op_attr(op, "externally_initialized") != NULL);
@@ -62,8 +99,10 @@ void emit_llvm_global(Generator *g, const Op *op) {
   LLVMValueRef value = packed_value(g, body->last->operands.at[0]);
   REQUIRE(op, LLVMIsConstant(value),
           "has an initializer that is not known before the program runs");
-  (op->code == OP_LLVM_ALIAS ? LLVMAliasSetAliasee : LLVMSetInitializer)(map_get(&g->symbols, op),
-                                                                         value);
+  LLVMValueRef symbol = map_get(&g->symbols, op);
+  if (is_emulated(g, op))
+    symbol = LLVMGetAggregateElement(LLVMGetInitializer(symbol), FIRST_VALUE_FIELD);
+  (op->code == OP_LLVM_ALIAS ? LLVMAliasSetAliasee : LLVMSetInitializer)(symbol, value);
   LLVMDeleteFunction(g->function);
 }
 

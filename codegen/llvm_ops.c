@@ -17,10 +17,6 @@ static void emit_constant(Generator *g, const Op *op) {
                                            : LLVMConstNull(type));
 }
 
-static void emit_address(Generator *g, const Op *op) {
-  bind_result(g, op, map_get(&g->symbols, referenced_symbol(op, op->schema->attrs.at[0].name)));
-}
-
 static void emit_vscale(Generator *g, const Op *op) {
   bind_result(g, op, LLVMConstInt(llvm_result(g, op), 1, false));
 }
@@ -240,7 +236,7 @@ static void emit_fence(Generator *g, const Op *op) {
 Emitter *const llvm_emitters[OP_COUNT] = {
     [FIRST_PLAIN_INTRINSIC... LAST_PLAIN_INTRINSIC] = emit_plain_intrinsic,
     [FIRST_HINT... LAST_HINT] = emit_hint,
-    [OP_LLVM_ADDRESSOF] = emit_address,
+    [OP_LLVM_ADDRESSOF] = emit_llvm_address,
     [OP_LLVM_ALIAS] = emit_llvm_global,
     [OP_LLVM_ALLOCA] = emit_alloca,
     [OP_LLVM_ATOMICRMW] = emit_atomicrmw,
@@ -251,7 +247,7 @@ Emitter *const llvm_emitters[OP_COUNT] = {
     [OP_LLVM_CMPXCHG] = emit_cmpxchg,
     [OP_LLVM_COMDAT] = emit_hint,
     [OP_LLVM_CONSTANT] = emit_constant,
-    [OP_LLVM_DSO_LOCAL_EQUIVALENT] = emit_address,
+    [OP_LLVM_DSO_LOCAL_EQUIVALENT] = emit_llvm_address,
     [OP_LLVM_EXTRACTELEMENT] = emit_extractelement,
     [OP_LLVM_EXTRACTVALUE] = emit_extractvalue,
     [OP_LLVM_FENCE] = emit_fence,

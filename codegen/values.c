@@ -13,6 +13,15 @@ static LLVMTypeRef float_llvm_type(const Generator *g, const Type *type) {
                                  : LLVMIntTypeInContext(g->llvm, (unsigned)type->width);
 }
 
+// LLVM's time for an op grows faster than the width.
+static LLVMTypeRef integer_llvm_type(const Generator *g, const Type *type) {
+  enum { MOST_BITS = 65536 };
+  if (!type->width || type->width > MOST_BITS)
+    error_at(g->ctx, g->loc, "mlirc compiles integers of 1 to %d bits, but this is %s", MOST_BITS,
+             type_text(type));
+  return LLVMIntTypeInContext(g->llvm, (unsigned)type->width);
+}
+
 static LLVMTypeRef struct_of(const Generator *g, LLVMTypes members, bool packed) {
   return LLVMStructTypeInContext(g->llvm, members.at, (unsigned)members.count, packed);
 }
@@ -43,7 +52,7 @@ static LLVMTypeRef make_llvm_type(Generator *g, const Type *type) {
   LLVMTypes members = {0};
   switch (type->kind) {
   case TYPE_INTEGER:
-  case TYPE_INDEX: return type->width ? LLVMIntTypeInContext(g->llvm, (unsigned)type->width) : NULL;
+  case TYPE_INDEX: return integer_llvm_type(g, type);
   case TYPE_FLOAT: return float_llvm_type(g, type);
   case TYPE_COMPLEX:
     return struct_of(g, OVERLOADS(llvm_type(g, type->element), llvm_type(g, type->element)), false);

@@ -1,4 +1,4 @@
-// What vector.print calls for numbers of more than 64 bits, which come as little-endian words.
+// Multiplying and printing numbers of more than 64 bits, which come as little-endian words.
 #include <inttypes.h>
 #include <math.h>
 #include <stdbool.h>
@@ -6,6 +6,18 @@
 #include <stdlib.h>
 
 #include "runtime/runtime.h"
+
+// `a *= b`. From the top down, each word of `a` is read before a product lands on it.
+EXPORT void mlirc_multiply_wide(uint64_t *a, const uint64_t *b, int64_t count) {
+  for (int64_t i = count - 1; i >= 0; i--) {
+    unsigned __int128 factor = a[i], sum = 0;
+    a[i] = 0;
+    for (int64_t j = 0; i + j < count; j++) {
+      sum = factor * b[j] + a[i + j] + (sum >> 64);
+      a[i + j] = (uint64_t)sum;
+    }
+  }
+}
 
 // Divides in place, and returns the remainder.
 static uint64_t divide(uint64_t *words, int64_t count, uint64_t divisor) {

@@ -1,4 +1,6 @@
 // The arith and index ops that LLVM has no instruction for.
+#include <math.h>
+
 #include "frontend/ir/verify.h"
 #include "lower/legalize/expansions.h"
 
@@ -7,7 +9,7 @@ static void expand_rounded_division(Builder *b, Op *op) {
   Value *x = op->operands.at[0], *y = op->operands.at[1];
   bool is_signed = meaning_of(op) != OP_ARITH_CEILDIVUI, up = meaning_of(op) != OP_ARITH_FLOORDIVSI;
   Value *quotient = binary(b, is_signed ? OP_ARITH_DIVSI : OP_ARITH_DIVUI, x, y);
-  Value *adjust = is_nonzero(b, binary(b, is_signed ? OP_ARITH_REMSI : OP_ARITH_REMUI, x, y));
+  Value *adjust = compare(b, CMP_NE, binary(b, OP_ARITH_MULI, quotient, y), x);
   if (is_signed) {
     Value *signs = binary(b, OP_ARITH_XORI, x, y);
     adjust = binary(b, OP_ARITH_ANDI, adjust,
@@ -44,11 +46,8 @@ static Value *neighbour(Builder *b, Value *x, int64_t steps) {
   return cast(b, OP_ARITH_BITCAST, moved, x->type);
 }
 
-static Value *magnitude_as(Builder *b, Value *x, const Value *wide) {
-  return unary(b, OP_MATH_ABSF, float_as(b, x, element_of(wide->type)));
-}
-
-// Whether an inexact `x` rounds away from zero. `below` and `above` are the candidates.
+// Whether an inexact `x` rounds away from zero. `below` and `above` are the candidates for its
+// size.
 static Value *rounds_away(Builder *b, RoundingMode mode, Value *x, Value *below, Value *above) {
   if (mode != ROUND_NEAREST_AWAY)
     return compare_floats(b,
@@ -57,8 +56,8 @@ static Value *rounds_away(Builder *b, RoundingMode mode, Value *x, Value *below,
                                                : FCMP_FALSE,
                           x, zero_of(x->type));
   Value *size = unary(b, OP_MATH_ABSF, x);
-  Value *past = sub(b, size, magnitude_as(b, below, x));
-  return compare_floats(b, FCMP_OGE, past, sub(b, magnitude_as(b, above, x), size));
+  Value *past = sub(b, size, float_as(b, below, element_of(x->type)));
+  return compare_floats(b, FCMP_OGE, past, sub(b, float_as(b, above, element_of(x->type)), size));
 }
 
 // LLVM numbers the modes in another order, and has one for "whatever is set".
@@ -78,14 +77,21 @@ static void expand_truncf(Builder *b, Op *op) {
   if (mode == ROUND_NEAREST_EVEN)
     return;
   REQUIRE(op, !element->format->stores_leading_bit, "can round to f80 only to nearest even");
-  Value *x = op->operands.at[0], *nearest = float_as(b, x, element);
-  Value *size = unary(b, OP_MATH_ABSF, x), *nearest_size = magnitude_as(b, nearest, x);
-  Value *too_far = compare_floats(b, FCMP_OGT, nearest_size, size);
+  Value *x = op->operands.at[0], *size = unary(b, OP_MATH_ABSF, x);
+  Value *nearest = float_as(b, size, element), *rounded = float_as(b, nearest, element_of(x->type));
+  // In a type with no infinity, what is too large becomes NaN.
+  Value *too_far = compare_floats(b, FCMP_UGT, rounded, size);
+  too_far = mul(b, too_far, unary(b, OP_MATH_ISFINITE, x));
   Value *below = choose(b, too_far, neighbour(b, nearest, -1), nearest);
-  Value *too_near = compare_floats(b, FCMP_OLT, nearest_size, size);
+  Value *too_near = compare_floats(b, FCMP_OLT, rounded, size);
+  if (element->format->specials == SPECIALS_NONE)
+    too_near =
+        mul(b, too_near, compare_floats(b, FCMP_OLT, nearest, float_of(nearest->type, INFINITY)));
   Value *above = choose(b, too_near, neighbour(b, nearest, 1), nearest);
   Value *away = rounds_away(b, mode, x, below, above);
-  op_replace(op, VALUES(choose(b, away, above, mode == ROUND_NEAREST_AWAY ? nearest : below)));
+  Value *result = choose(b, away, above, mode == ROUND_NEAREST_AWAY ? nearest : below);
+  Value *sign = binary(b, OP_MATH_COPYSIGN, number_of(x->type, 1), x);
+  op_replace(op, VALUES(binary(b, OP_MATH_COPYSIGN, result, float_as(b, sign, element))));
 }
 
 // A scale counts only with its exponent.

@@ -63,7 +63,7 @@ def integer_ops(w):
 
     return {
         "arith.divsi": division(truncated),
-        "arith.remsi": division(lambda a, b: a - b * truncated(a, b)),
+        "arith.remsi": lambda a, b: a - b * truncated(a, b) if b else None,
         "arith.floordivsi": division(lambda a, b: a // b),
         "arith.ceildivsi": division(lambda a, b: -(-a // b)),
         "arith.ceildivui": lambda a, b: -(-u(a) // u(b)) if b else None,
@@ -85,9 +85,11 @@ def integer_ops(w):
 
 
 def integers():
-    for width in (3, 33, 64, 130):
+    for width in (3, 33, 64, 130, 600):
         top, kind = 1 << width - 1, f"i{width}"
         for op, compute in integer_ops(width).items():
+            if width > 512 and op != "arith.muli":
+                continue
             arity = 1 if op.startswith(("math.a", "math.c")) else 2
             rows = [
                 (*map(str, args), str(signed(compute(*args), width)))
@@ -138,8 +140,11 @@ def small_floats():
         has_infinity = "FN" not in name
         overflow = math.inf if has_infinity else math.nan if "f8" in name else value(largest)
         rows += [(1e300, overflow), (math.inf, overflow)]
-        rows = [(bits_of(x, "d"), shown(y)) for x, y in rows]
-        add_case(f"arith.truncf {{0}} : f64 to {name}", ["f64"], name, rows)
+        inward = [(-1e300, -value(largest)), (value(3) * 0.99, value(2))]
+        down = [(-1e-300, -value(1)), (-1e300, -overflow), (value(3), value(3))]
+        for mode, cases in {"": rows, "toward_zero": inward, "downward": down}.items():
+            printed = [(bits_of(x, "d"), shown(y)) for x, y in cases]
+            add_case(f"arith.truncf {{0}} {mode} : f64 to {name}", ["f64"], name, printed)
 
 
 EDGES = (0.0, -0.0, 0.5, -2.5, 3.0, 1e30, -1e30, math.inf, -math.inf, math.nan)
