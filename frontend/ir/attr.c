@@ -93,7 +93,7 @@ const Attr *int_list_attr(Context *ctx, Ints values) {
 static void require_spreadable(const Attr *attr, size_t element_size) {
   if ((uint64_t)element_count(attr->type) > MAX_SPREAD_BYTES / element_size)
     error_at(
-        attr->ctx, NO_LOC,
+        attr->ctx, (Loc){.at = map_get(&attr->ctx->derived, attr->elements.at)},
         "a constant with %lld elements needs over %d MiB when written out, which is mlirc's limit",
         (long long)element_count(attr->type), MAX_SPREAD_BYTES >> 20);
 }
@@ -105,7 +105,7 @@ Ints attr_ints(const Attr *attr) {
   FOR_EACH (element, attr->elements)
     PUSH(attr->ctx, values, element->integer);
   for (int64_t i = 0; attr->kind == ATTR_DENSE && i < element_count(attr->type); i++)
-    PUSH(attr->ctx, values, dense_element(attr, i)->integer);
+    PUSH(attr->ctx, values, peek_element(attr, i).integer);
   return values;
 }
 
@@ -123,11 +123,8 @@ static FloatBits low_bits(Bytes bytes) {
 FloatBits float_bits(const Attr *attr) { return low_bits(attr->bytes); }
 uint64_t unsigned_value(const Attr *integer) { return (uint64_t)low_bits(integer->bytes); }
 
-const Attr *scalar_attr(const Type *type, const char *bytes) {
+Attr peek_number(const Type *type, const char *bytes) {
   size_t size = attr_element_size(type);
-  if (is_complex(type))
-    return array_attr(type->ctx, ATTRS(scalar_attr(type->element, bytes),
-                                       scalar_attr(type->element, bytes + size / 2)));
   Attr attr = {.kind = is_float(type) ? ATTR_FLOAT : ATTR_INTEGER, .type = type};
   attr.bytes = (Bytes){bytes, size};
   if (type->width % 8 || !type->width) {
@@ -142,7 +139,15 @@ const Attr *scalar_attr(const Type *type, const char *bytes) {
     int spare = extends ? 64 - type->width : 0;
     attr.integer = (int64_t)(unsigned_value(&attr) << spare) >> spare;
   }
-  return make_attr(type->ctx, attr);
+  return attr;
+}
+
+const Attr *scalar_attr(const Type *type, const char *bytes) {
+  if (!is_complex(type))
+    return make_attr(type->ctx, peek_number(type, bytes));
+  const Attr *real = scalar_attr(type->element, bytes);
+  const Attr *imaginary = scalar_attr(type->element, bytes + attr_element_size(type->element));
+  return array_attr(type->ctx, ATTRS(real, imaginary));
 }
 
 void append_scalar(Text *bytes, const Attr *scalar) {
@@ -189,10 +194,25 @@ bool is_splat(const Attr *attr) {
   return attr->kind == ATTR_DENSE && attr->bytes.size == attr_element_size(attr->type->element);
 }
 
+const char *element_bytes(const Attr *dense, int64_t index) {
+  size_t size = attr_element_size(dense->type->element);
+  return dense->bytes.at + (is_splat(dense) ? 0 : (size_t)index * size);
+}
+
 const Attr *dense_element(const Attr *dense, int64_t index) {
-  const Type *element = dense->type->element;
-  size_t offset = is_splat(dense) ? 0 : (size_t)index * attr_element_size(element);
-  return scalar_attr(element, dense->bytes.at + offset);
+  return scalar_attr(dense->type->element, element_bytes(dense, index));
+}
+
+Attr peek_element(const Attr *dense, int64_t index) {
+  return peek_number(dense->type->element, element_bytes(dense, index));
+}
+
+// The place is kept, by the address of the two parts, for the message if it is too large to spread.
+const Attr *sparse_attr(const Type *type, const Attr *coordinates, const Attr *values, Loc loc) {
+  const Attr *attr = make_attr(
+      type->ctx, (Attr){.kind = ATTR_SPARSE, .type = type, .elements = ATTRS(coordinates, values)});
+  map_put(&type->ctx->derived, attr->elements.at, (void *)loc.at);
+  return attr;
 }
 
 const Attr *splat_value(const Attr *attr) { return is_splat(attr) ? dense_element(attr, 0) : attr; }
@@ -211,10 +231,8 @@ const Attr *densify(const Attr *attr) {
   for (int64_t entry = 0; entry < element_count(values->type); entry++) {
     int64_t index = 0;
     for (int i = 0; i < rank; i++)
-      index =
-          index * attr->type->shape.at[i] + dense_element(coordinates, entry * rank + i)->integer;
-    memcpy(bytes.at + (size_t)index * size,
-           values->bytes.at + (is_splat(values) ? 0 : (size_t)entry * size), size);
+      index = index * attr->type->shape.at[i] + peek_element(coordinates, entry * rank + i).integer;
+    memcpy(bytes.at + (size_t)index * size, element_bytes(values, entry), size);
   }
   return dense_attr(attr->type, text_bytes(&bytes));
 }

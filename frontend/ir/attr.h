@@ -118,6 +118,13 @@ uint64_t unsigned_value(const Attr *integer);
 const Attr *dense_attr(const Type *type, Bytes elements);
 const Attr *splat_attr(const Type *type, const Attr *scalar);
 const Attr *dense_element(const Attr *dense, int64_t index);
+const char *element_bytes(const Attr *dense, int64_t index);
+
+// A number that is not interned, for a look at many. It cannot be complex.
+Attr peek_number(const Type *type, const char *bytes);
+Attr peek_element(const Attr *dense, int64_t index);
+
+const Attr *sparse_attr(const Type *type, const Attr *coordinates, const Attr *values, Loc loc);
 bool is_splat(const Attr *attr);
 
 // The one value of a splat; any other attribute itself.

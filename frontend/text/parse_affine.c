@@ -1,10 +1,16 @@
 #include "frontend/text/parser.h"
 
+static void require_room(const Parser *p, int count) {
+  if (count == MAX_AFFINE_NAMES)
+    PARSE_ERROR(p, "a map can have at most %d dimensions, and as many symbols", MAX_AFFINE_NAMES);
+}
+
 static int position_of_value(Parser *p, Operands *known) {
   Operand operand = parse_operand(p);
   for (int i = 0; i < known->count; i++)
     if (known->at[i].value == operand.value)
       return i;
+  require_room(p, known->count);
   PUSH(p->ctx, *known, operand);
   return known->count - 1;
 }
@@ -86,6 +92,7 @@ const AffineExpr *parse_affine_expr(Parser *p, AffineNames *names) {
 static void declare_name(Parser *p, const AffineNames *names, Names *list) {
   if (find_name(names->dims, token_text(p)) >= 0 || find_name(names->symbols, token_text(p)) >= 0)
     PARSE_ERROR(p, "'%s' is already a name in this map", token_text(p));
+  require_room(p, list->count);
   PUSH(p->ctx, *list, parse_word(p));
 }
 

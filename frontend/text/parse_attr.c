@@ -130,10 +130,11 @@ NamedAttrs parse_dict(Parser *p) {
     Loc loc = here(p);
     if (!at_kind(p, TOKEN_WORD) && (!at_kind(p, TOKEN_STRING) || p->token.size == 2))
       expected(p, "the name of an attribute");
-    const char *name = parse_word_or_string(p);
-    if (!map_add(&seen, name))
+    const char *written = parse_word_or_string(p), *name = renamed_attr(written);
+    name = name && name != written ? intern(p->ctx, name) : name;
+    if (name && !map_add(&seen, name))
       error_at(p->ctx, loc, "the attribute '%s' is given twice", name);
-    NamedAttr entry = {renamed_attr(name), consume(p, "=") ? parse_attr(p) : unit_attr(p->ctx)};
+    NamedAttr entry = {name, consume(p, "=") ? parse_attr(p) : unit_attr(p->ctx)};
     if (entry.name)
       PUSH(p->ctx, entries, entry);
   }

@@ -18,9 +18,13 @@ void give_types(Parser *p, OpParse *op, const char *slot, Types types) {
   APPEND(p->ctx, *given, types);
 }
 
+_Noreturn static void given_twice(const Parser *p, const OpParse *op, const char *name) {
+  error_at(p->ctx, op->loc, "the attribute '%s' is given twice", name);
+}
+
 void give_attr(Parser *p, OpParse *op, const char *name, const Attr *value) {
   if (find_attr(op->attrs, name))
-    error_at(p->ctx, op->loc, "the attribute '%s' is given twice", name);
+    given_twice(p, op, name);
   PUSH(p->ctx, op->attrs, (NamedAttr){name, value});
 }
 
@@ -30,9 +34,16 @@ Region *give_region(Parser *p, OpParse *op) {
 }
 
 void parse_attr_dict(Parser *p, OpParse *op) {
-  if (at_token(p, "{"))
-    FOR_EACH (attr, parse_dict(p))
-      give_attr(p, op, attr.name, attr.value);
+  if (!at_token(p, "{"))
+    return;
+  Map given = scratch_map(p->ctx);
+  FOR_EACH (attr, op->attrs)
+    map_add(&given, intern(p->ctx, attr.name));
+  FOR_EACH (attr, parse_dict(p)) {
+    if (map_get(&given, attr.name))
+      given_twice(p, op, attr.name);
+    PUSH(p->ctx, op->attrs, attr);
+  }
 }
 
 void parse_keyword_attr_dict(Parser *p, OpParse *op) {

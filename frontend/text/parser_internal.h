@@ -84,7 +84,7 @@ void close_scope(Parser *p);
 void define_values(Parser *p, Bytes name, Loc loc, Values values);
 Block *define_block(Parser *p);
 
-// ---- parse_constant.c
+// ---- parse_number.c
 
 // A number, or `true` or `false`, which is converted only once its type is known.
 typedef struct {
@@ -96,6 +96,11 @@ typedef struct {
 Literal parse_literal(Parser *p);
 void append_literal(Parser *p, Text *bytes, Literal literal, const Type *type);
 
+// The interned bytes of a string "0x...", without the first `skipped`.
+Bytes decode_hex(const Parser *p, Token string, size_t skipped);
+
+// ---- parse_constant.c
+
 // These start at the `<` after their keyword. `type` is NULL if it follows in the text.
 const Attr *parse_dense(Parser *p, const Type *type);
 const Attr *parse_sparse(Parser *p, const Type *type);
@@ -103,9 +108,6 @@ const Attr *parse_dense_array(Parser *p);
 
 // The `>` that ends a constant, and its type unless that is known.
 const Type *parse_constant_type(Parser *p, const Type *type);
-
-// The interned bytes of a string "0x...", without the first `skipped`.
-Bytes decode_hex(const Parser *p, Token string, size_t skipped);
 
 // ---- parse_attr.c
 

@@ -133,7 +133,9 @@ static void print_number(Printer *p, const Attr *attr) {
     print_float(p, attr);
   } else if (is_signless(type) && type->width == 1) {
     PRINT(p, attr->integer ? "true" : "false");
-  } else if ((type->width > 64 && attr != integer_attr(type, attr->integer)) ||
+  } else if ((type->width > 64 &&
+              memcmp(attr->bytes.at, integer_attr(type, attr->integer)->bytes.at,
+                     attr->bytes.size) != 0) ||
              (type->flags & TYPE_UNSIGNED && attr->integer < 0)) {
     print_bits(p, attr->bytes);
   } else {
@@ -141,21 +143,22 @@ static void print_number(Printer *p, const Attr *attr) {
   }
 }
 
-static void print_element(Printer *p, const Attr *element) {
-  if (element->kind != ATTR_ARRAY) {
-    print_number(p, element);
+static void print_element(Printer *p, const Type *type, const char *bytes) {
+  if (!is_complex(type)) {
+    Attr number = peek_number(type, bytes);
+    print_number(p, &number);
     return;
   }
-  for (int part = 0; part < 2; part++) {
+  for (size_t part = 0; part < 2; part++) {
     PRINT(p, part ? ", " : "(");
-    print_number(p, element->elements.at[part]);
+    print_element(p, type->element, bytes + part * attr_element_size(type->element));
   }
   PRINT(p, ")");
 }
 
 static void print_nested(Printer *p, const Attr *dense, int depth, int64_t *next) {
   if (depth == rank_of(dense->type)) {
-    print_element(p, dense_element(dense, (*next)++));
+    print_element(p, dense->type->element, element_bytes(dense, (*next)++));
     return;
   }
   PRINT(p, "[");
@@ -175,7 +178,7 @@ static void print_dense(Printer *p, const Attr *dense) {
   int64_t count = element_count(dense->type);
   PRINT(p, "dense<");
   if (is_splat(dense)) {
-    print_element(p, dense_element(dense, 0));
+    print_element(p, dense->type->element, dense->bytes.at);
   } else if (count > MOST_LISTED_ELEMENTS && !is_bool(dense->type->element)) {
     PRINT(p, "\"0x");
     print_hex(p, dense->bytes);
@@ -200,7 +203,7 @@ static void print_dense_array(Printer *p, const Attr *array) {
   PRINT(p, "array<", array->type);
   for (int i = 0; i < array->ints.count; i++) {
     PRINT(p, i ? ", " : ": ");
-    print_number(p, scalar_attr(array->type, (const char *)&array->ints.at[i]));
+    print_element(p, array->type, (const char *)&array->ints.at[i]);
   }
   PRINT(p, ">");
 }
