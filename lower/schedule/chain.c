@@ -9,7 +9,7 @@
 #include "lower/schedule/tasks.h"
 
 enum {
-  PIECE_BYTES = 8 << 10,
+  PIECE_BYTES = 16 << 10,
   LEAST_ROWS = 4,
   LEAST_ROWS_OF_MATRICES = 8, // a contraction by itself would be cut finer among the threads
   LEAST_SHARED_WORK = 1 << 16,

@@ -11,7 +11,7 @@ enum {
   MOST_CUT_LOOPS = 3,
   SLAB_ROWS = 8,
   LEAST_SLABBED_DEPTH = 64,
-  TRANSPOSE_BLOCK = 64,
+  TRANSPOSED_ROWS = 32,
 };
 
 // ---- Cache blocks
@@ -47,12 +47,11 @@ static void emit_slabs(Builder *b, Nest nest, Patch patch) {
   scratch_end(b, array);
 }
 
-// A patch uses a part of each cache line that it loads, and the next one must still find the rest.
+// A band of patches reads whole cache lines, and writes few enough rows to keep them in cache.
 static void emit_transpose_blocks(Builder *b, Nest nest, Patch patch) {
   Pieces rows =
-      pieces_begin(b, nest.loops.at[patch.across], idx(b, TRANSPOSE_BLOCK), TRANSPOSE_BLOCK);
-  Pieces lanes =
-      pieces_begin(b, nest.loops.at[patch.along], idx(b, TRANSPOSE_BLOCK), TRANSPOSE_BLOCK);
+      pieces_begin(b, nest.loops.at[patch.across], idx(b, TRANSPOSED_ROWS), TRANSPOSED_ROWS);
+  Pieces lanes = pieces_begin(b, nest.loops.at[patch.along], idx(b, patch.width), patch.width);
   nest = with_loop(with_loop(nest, patch.across, rows.piece), patch.along, lanes.piece);
   emit_patches(b, &nest, patch);
   loop_end(b, &lanes.loop);

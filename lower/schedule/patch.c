@@ -109,6 +109,12 @@ static int sharing_loop(const Nest *nest, const Patch *patch) {
   return found;
 }
 
+// Long runs of lanes suit the prefetcher better than many rows do.
+static bool sums_are_wide(const Nest *nest, const Patch *patch) {
+  Extent extent = nest->loops.at[patch->along];
+  return !extent.reduces && likely_count(extent) >= 4 * patch->lanes;
+}
+
 static void choose_rows(const Nest *nest, Patch *patch, bool scattered) {
   bool reduces = loops_of_kind(nest, true).count;
   double work = likely_iterations(nest, false) * likely_iterations(nest, true);
@@ -117,7 +123,9 @@ static void choose_rows(const Nest *nest, Patch *patch, bool scattered) {
   else if (reduces && !scattered && work >= LEAST_SHARING_WORK)
     patch->across = sharing_loop(nest, patch);
   if (patch->across >= 0)
-    patch->rows = reduces ? SHARING_ROWS : patch->lanes;
+    patch->rows = !reduces                     ? patch->lanes
+                  : sums_are_wide(nest, patch) ? SHARING_ROWS / 2
+                                               : SHARING_ROWS;
 }
 
 Patch choose_patch(const Nest *nest) {
@@ -145,7 +153,7 @@ Patch choose_patch(const Nest *nest) {
     choose_rows(nest, &patch, scattered);
 
   // Several registers hide the latency of a chain of operations.
-  int registers = scattered ? 1 : nest->sums.count == 1 && patch.rows == 1 ? 4 : 2;
+  int registers = scattered ? 1 : nest->sums.count == 1 && patch.rows < SHARING_ROWS ? 4 : 2;
   patch.width = registers * patch.lanes;
   while (patch.width > patch.lanes &&
          (patch.width > likely_count(extent) || (extent.unit > 1 && extent.unit % patch.width)))

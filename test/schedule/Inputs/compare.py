@@ -48,7 +48,7 @@ def converters(element):
     """Functions from noise to elements, and from elements to printed bits."""
     line, wide = f"tensor<?x{element}>", "tensor<?xf64>"
     if element in TOLERANCES:
-        make = f"""%0 = arith.sitofp %n : i32 to f64
+        make = """%0 = arith.sitofp %n : i32 to f64
             %scale = arith.constant 65536.0 : f64
             %1 = arith.divf %0, %scale : f64"""
         make += "" if element == "f64" else f"\n%2 = arith.truncf %1 : f64 to {element}"
