@@ -31,7 +31,7 @@ Ops all_but(Ops ops, const Op *a, const Op *b);
 
 // ---- Strategies. Each emits a replacement for the band and describes it, or returns NULL.
 
-// For bands that repeat work on each element: a tile of elements stays in registers meanwhile.
+// For bands that use an element several times: a tile of elements stays in registers meanwhile.
 const char *emit_register_tiles(Builder *b, const Band *band, const Target *target);
 
 // For bands that visit each element once: the loops are ordered, and tiled, to follow memory.

@@ -4,7 +4,8 @@
 #include "lower/loops/band.h"
 #include "lower/loops/dependence.h"
 
-enum { TILE = 32 };
+// A tile is short along the inner loop, which crosses that many rows at once.
+enum { TILE_LENGTH = 256, TILE_WIDTH = 32 };
 
 // The free loop along which most of `accesses` step by one; the innermost if none is better.
 static Op *most_contiguous(const Band *band, Ops accesses, int *best_score) {
@@ -36,11 +37,12 @@ static Ops jumping_accesses(const Band *band, const Op *loop) {
 static void emit_tiled(Builder *b, const Band *band, Op *outer, Op *inner) {
   Map indices = scratch_map(b->ctx);
   Op *tiled[] = {outer, inner};
-  Values firsts = parallel_begin(b, all_but(band->free, outer, inner), (Ops){tiled, 2, 0},
-                                 INTS(TILE, TILE), &indices);
+  Ints sizes = INTS(TILE_LENGTH, TILE_WIDTH);
+  Values firsts =
+      parallel_begin(b, all_but(band->free, outer, inner), (Ops){tiled, 2, 0}, sizes, &indices);
   Loop loops[2];
   for (int i = 0; i < 2; i++) {
-    Value *end = block_end(b, tiled[i], firsts.at[i], TILE);
+    Value *end = block_end(b, tiled[i], firsts.at[i], sizes.at[i]);
     loops[i] = for_begin(b, firsts.at[i], end, op_value(tiled[i], "step"), NO_VALUES);
     map_put(&indices, loop_index(tiled[i]), loops[i].index);
   }
@@ -59,7 +61,7 @@ const char *emit_in_memory_order(Builder *b, const Band *band) {
   int score;
   Op *inner = most_contiguous(band, accesses_in(band->loops.at[0]), &score);
   Op *across = most_contiguous(band, jumping_accesses(band, inner), &score);
-  if (score && (uint64_t)known_trips(inner) > TILE) {
+  if (score && (uint64_t)known_trips(inner) > TILE_WIDTH) {
     emit_tiled(b, band, across, inner);
     return "tiled, as it crosses the rows of a memref";
   }

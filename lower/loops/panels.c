@@ -9,6 +9,8 @@ enum { LEAST_REUSE = 16, MOST_PANELS = 4 };
 // NULL unless there is exactly one, and it is simple and long.
 static const Op *repeating_loop(const Band *band, const Op *load) {
   const Op *loop = op_parent(load), *innermost = LAST(band->loops);
+  if (!band->tied.count && loop == innermost)
+    return NULL;
   if (band->tied.count == 1 && loop == innermost)
     loop = band->tied.at[0];
   else if (band->tied.count || op_parent(loop) != innermost)

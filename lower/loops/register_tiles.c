@@ -7,10 +7,13 @@
 //         fill the panels
 //         for each tile of rows, then each row that is left
 //           the kernel: the tied loops and the body, with the tile's sums in registers
+//
+// A stencil has no tied loop. Its rows share what they load, and a block is one tile of long rows.
 #include "lower/emit/memory.h"
 #include "lower/loops/band.h"
 #include "lower/loops/dependence.h"
 #include "lower/loops/invariants.h"
+#include "lower/loops/linear.h"
 #include "lower/loops/lockstep.h"
 #include "lower/loops/panels.h"
 #include "lower/loops/work.h"
@@ -21,6 +24,7 @@ enum {
   MOST_COLUMNS = 4, // vectors or scalars
   ROW_TILES_PER_BLOCK = 16,
   COLUMN_TILES_PER_BLOCK = 16,
+  STENCIL_TILES_PER_BLOCK = 1024,
   STREAMS = 8, // rows of memory that a prefetcher follows at once
 };
 
@@ -52,6 +56,25 @@ static bool has_inner_loop(const Op *loop) {
   return false;
 }
 
+static bool is_stencil(const Band *band) {
+  return !band->tied.count && !has_inner_loop(LAST(band->loops));
+}
+
+// Whether `second` reads now what `first` will read in the next iteration of `loop`.
+static bool reads_ahead(const Op *first, const Op *second, const Op *loop) {
+  if (first == second || is_write(first) || is_write(second) ||
+      accessed_memref(first) != accessed_memref(second))
+    return false;
+  Values own = op_group(first, "indices"), other = op_group(second, "indices");
+  for (int i = 0; i < own.count; i++) {
+    Linear form = linear_form(own.at[i]), ahead = linear_form(other.at[i]);
+    if (!same_terms(form, ahead) ||
+        size_add(form.constant, factor_of(form, loop_index(loop))) != ahead.constant)
+      return false;
+  }
+  return true;
+}
+
 // The rows of a tile should share as many of the columns' loads as can be.
 static void choose_rows(Tiling *t) {
   Map by_column = values_varying_with(head_of(t), loop_index(t->columns));
@@ -59,9 +82,16 @@ static void choose_rows(Tiling *t) {
   FOR_EACH (loop, all_but(t->band->free, t->columns, NULL)) {
     Map by_row = values_varying_with(head_of(t), loop_index(loop));
     int shared = 0;
-    FOR_EACH (access, accesses_in(head_of(t)))
-      shared += !is_write(access) && map_get(&by_column, op_result(access)) &&
-                !map_get(&by_row, op_result(access));
+    Ops accesses = accesses_in(head_of(t));
+    FOR_EACH (access, accesses) {
+      if (is_write(access) || !map_get(&by_column, op_result(access)))
+        continue;
+      if (!is_stencil(t->band))
+        shared += !map_get(&by_row, op_result(access));
+      else if (map_get(&by_row, op_result(access)))
+        FOR_EACH (other, accesses)
+          shared += reads_ahead(access, other, loop);
+    }
     if (shared >= most && can_jam(loop, head_of(t))) {
       t->rows = loop;
       most = shared;
@@ -71,6 +101,8 @@ static void choose_rows(Tiling *t) {
 
 // Scalar columns pay only where the innermost loop waits for its own last iteration, or jumps.
 static bool pays_as_scalars(const Band *band) {
+  if (is_stencil(band))
+    return false;
   const Op *innermost = LAST(band->loops);
   Map varying = values_varying_with(innermost, loop_index(innermost));
   FOR_EACH (access, accesses_in(innermost))
@@ -117,7 +149,7 @@ static void choose_sizes(Tiling *t, const Target *target) {
   int64_t copies =
       MAX(MIN(target->vector_registers / 2 / MAX(stored, carried), LARGEST_KERNEL / ops.count), 1);
   t->tile_rows = t->rows ? MAX(MIN(copies / 2, MOST_ROWS), 1) : 1;
-  t->tile_columns = MIN(copies / t->tile_rows, MOST_COLUMNS);
+  t->tile_columns = is_stencil(t->band) ? 1 : MIN(copies / t->tile_rows, MOST_COLUMNS);
   if (t->rows && known_trips(t->rows) != DYNAMIC)
     t->tile_rows = MIN(t->tile_rows, known_trips(t->rows));
   if (known_trips(t->columns) != DYNAMIC)
@@ -250,6 +282,10 @@ static void emit_blocks(Builder *b, Tiling *t) {
   Op *blocked[] = {t->rows, t->columns};
   int64_t sizes[] = {t->tile_rows * ROW_TILES_PER_BLOCK,
                      t->tile_columns * width_of(t) * (t->lanes ? COLUMN_TILES_PER_BLOCK : 2)};
+  if (is_stencil(t->band)) {
+    sizes[ROW] = t->tile_rows;
+    sizes[COLUMN] = STENCIL_TILES_PER_BLOCK * t->lanes;
+  }
   int first = t->rows ? ROW : COLUMN;
   Values starts = parallel_begin(b, all_but(t->band->free, t->rows, t->columns),
                                  (Ops){blocked + first, 2 - first, 0},
@@ -277,10 +313,8 @@ static void emit_blocks(Builder *b, Tiling *t) {
 }
 
 const char *emit_register_tiles(Builder *b, const Band *band, const Target *target) {
-  if (!band->tied.count && !has_inner_loop(LAST(band->loops)))
-    return NULL;
   Tiling t = choose_loops(band, target);
-  if (!t.columns)
+  if (!t.columns || (is_stencil(band) && !t.rows))
     return NULL;
   choose_sizes(&t, target);
   if (!t.lanes && t.tile_rows * t.tile_columns == 1)

@@ -53,6 +53,15 @@ func.func private @kernels(%c: !matrix, %a: !matrix, %b: !matrix, %m: index, %n:
       affine.store %x, %a[%i, %j] : !matrix
     }
   }
+  // CHECK: [[@LINE+1]]:3: remark: this loop is run in register tiles of 4 x {{[0-9]+}}, in vectors
+  affine.for %i = 1 to %m {
+    affine.for %j = 0 to %n {
+      %above = affine.load %b[%i - 1, %j] : !matrix
+      %own = affine.load %b[%i, %j] : !matrix
+      %slope = arith.subf %own, %above : f32
+      affine.store %slope, %c[%i, %j] : !matrix
+    }
+  }
   // CHECK: [[@LINE+1]]:3: remark: this loop is kept in order
   affine.for %i = 1 to %m {
     affine.for %j = 0 to %n {

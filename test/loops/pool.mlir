@@ -1,6 +1,6 @@
 // The pool serves several of the user's threads at once, and a child after fork.
 // RUN: mlirc -shared %s -o %t.so
-// RUN: %cc %S/Inputs/pool_user.c %t.so -pthread -o %t.exe
+// RUN: %cc %S/Inputs/pool_user.c %t.so -Wl,-rpath,$(dirname %t) -pthread -o %t.exe
 // RUN: env MLIRC_NUM_THREADS=3 %t.exe
 
 func.func @sum_below(%n: index) -> index {
