@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,22 +17,23 @@ typedef struct {
   int64_t text_addresses[];
 } Fault;
 
+// None of this is on the heap, which is what a wrong index damages first.
 static struct {
-  Context *ctx;
-  const Options *options;
+  Names args;
+  LIST(Bytes) sources;
   Ints text_addresses;
 } running;
 
 static void ask_second_process(const Trace *trace) {
   enum { ARGUMENT_SIZE = 48 };
-  Names args = running.options->args;
-  int file_count = 1 + running.options->inputs.count;
+  Names args = running.args;
+  int file_count = 1 + running.sources.count;
   char added[file_count][ARGUMENT_SIZE];
   const char *all[args.count + file_count + 1];
   memcpy(all, args.at, LIST_SIZE(args));
   for (int i = 0; i < file_count; i++) {
-    int file = memory_file(i ? running.ctx->sources.at[i - 1]->text
-                             : (Bytes){(const char *)trace, sizeof *trace});
+    int file =
+        memory_file(i ? running.sources.at[i - 1] : (Bytes){(const char *)trace, sizeof *trace});
     if (!i && write(file, running.text_addresses.at, LIST_SIZE(running.text_addresses)) < 0)
       return;
     snprintf(added[i], ARGUMENT_SIZE, "--explain-fault=/proc/self/fd/%d", file);
@@ -43,10 +45,25 @@ static void ask_second_process(const Trace *trace) {
     waitpid(child, NULL, 0);
 }
 
+static void *read_only_copy(const void *data, size_t size) {
+  void *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (copy == MAP_FAILED)
+    return (void *)data;
+  mprotect(memcpy(copy, data, size), size, PROT_READ);
+  return copy;
+}
+
 Tracer jit_tracer(Context *ctx, const Options *options, Ints text_addresses) {
-  running.ctx = ctx;
-  running.options = options;
-  running.text_addresses = text_addresses;
+  enum { LARGEST_COPIED = 1 << 20 };
+  running.args = options->args;
+  FOR_EACH (source, SLICE(ctx->sources, 0, options->inputs.count)) {
+    Bytes text = source->text;
+    PUSH(ctx, running.sources,
+         {text.size < LARGEST_COPIED ? read_only_copy(text.at, text.size) : text.at, text.size});
+  }
+  running.sources.at = read_only_copy(running.sources.at, LIST_SIZE(running.sources));
+  running.text_addresses =
+      (Ints){read_only_copy(text_addresses.at, LIST_SIZE(text_addresses)), text_addresses.count, 0};
   return (Tracer){register_loaded_code, ask_second_process};
 }
 

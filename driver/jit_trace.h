@@ -1,7 +1,7 @@
 // Back traces for a program that runs in this process. The JIT spends no time on source locations.
 // After a fault, a second mlirc gets the same command line and the frames. It compiles the same
 // machine code again, now with its sites, and prints the trace. That also works when the program
-// has written all over the first one's memory.
+// has written all over the first one's heap.
 #pragma once
 
 #include "codegen/jit.h"

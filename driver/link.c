@@ -17,6 +17,10 @@ static const char *runtime_directory(Context *ctx) {
   return format(ctx, "%s/../lib/mlirc", dirname(self));
 }
 
+static const char *in_libc(Context *ctx, const char *file) {
+  return format(ctx, "%s/%s", LIBC_DIRECTORY, file);
+}
+
 // lld would read a word that starts with `@` as a file of more arguments.
 static const char *as_plain_word(Context *ctx, const char *word) {
   return *word == '@' ? format(ctx, "./%s", word) : word;
@@ -38,7 +42,7 @@ static Bytes run_linker(Context *ctx, Names args) {
 
 static Bytes link_with(Context *ctx, const Options *options, Names own_args, Objects objects) {
   Names args = NAMES("ld.lld", "--output=-", "--eh-frame-hdr", "--gc-sections", "--threads=1",
-                     "--build-id", "-znoexecstack", LIBC_DIRECTORY "/crti.o");
+                     "--build-id", "-znoexecstack", in_libc(ctx, "crti.o"));
   APPEND(ctx, args, own_args);
   FOR_EACH (object, objects)
     PUSH(ctx, args, path_of_memory_file(ctx, memory_file(object)));
@@ -47,11 +51,12 @@ static Bytes link_with(Context *ctx, const Options *options, Names own_args, Obj
   FOR_EACH (library, options->shared_libraries)
     PUSH(ctx, args, format(ctx, "%s%s", *library == '/' ? "" : "./", library));
   APPEND(ctx, args,
-         NAMES(format(ctx, "-L%s", runtime_directory(ctx)), "-L/usr/local/lib", "-L" LIBC_DIRECTORY,
-               "-L/usr/lib", "-lmlirc_runtime", "-lmlirc_builtins", "--as-needed", "-lm", "-lc"));
+         NAMES(format(ctx, "-L%s", runtime_directory(ctx)), "-L/usr/local/lib",
+               format(ctx, "-L%s", LIBC_DIRECTORY), "-L/usr/lib", "-lmlirc_runtime",
+               "-lmlirc_builtins", "--as-needed", "-lm", "-lc"));
   if (options->command != COMMAND_SHARED)
     APPEND(ctx, args, NAMES("-lmlirc_program", "-lmlirc_unwind", "-lmlirc_lzma"));
-  PUSH(ctx, args, LIBC_DIRECTORY "/crtn.o");
+  PUSH(ctx, args, in_libc(ctx, "crtn.o"));
   return run_linker(ctx, args);
 }
 
@@ -70,7 +75,7 @@ Bytes link_executable(Context *ctx, const Options *options, Objects objects,
                       uint64_t cpu_features) {
   Names args = NAMES(options->is_static ? "-static" : "--dynamic-linker=" DYNAMIC_LINKER,
                      format(ctx, "--defsym=mlirc_cpu_features=%" PRIu64, cpu_features),
-                     LIBC_DIRECTORY "/crt1.o");
+                     in_libc(ctx, "crt1.o"));
   if (!options->machine.debug_info && !options->link_inputs.count)
     PUSH(ctx, args, "--strip-debug");
   if (options->command == COMMAND_RUN)

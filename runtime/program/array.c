@@ -155,9 +155,10 @@ void mlirc_write_number(FILE *out, const Element *element, const void *from, con
 }
 
 static void *resized(void *memory, int64_t size) {
-  if (!(memory = realloc(memory, (size_t)size + 1)))
+  void *moved = realloc(memory, (size_t)size + 1);
+  if (!moved)
     mlirc_failf("mlirc", "cannot allocate %" PRId64 " bytes", size);
-  return memory;
+  return moved;
 }
 
 void mlirc_add_entry(Array *array, const int64_t *coordinates, const void *value) {

@@ -212,7 +212,8 @@ EXPORT int64_t mlirc_call_again(void) {
     return true;
   qsort(call.times, (size_t)call.calls, sizeof *call.times, compare_times);
   print_time("best", (double)call.times[0]);
-  print_time("median", (double)(call.times[(call.calls - 1) / 2] + call.times[call.calls / 2]) / 2);
+  int64_t lower = call.times[(call.calls - 1) / 2], upper = call.times[call.calls / 2];
+  print_time("median", (double)(lower + upper) / 2);
   printf("%" PRId64 " call%s\n", call.calls, call.calls == 1 ? "" : "s");
   return false;
 }

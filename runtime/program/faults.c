@@ -21,19 +21,17 @@ static const char *const causes[] = {
     [SIGABRT] = "aborted",
 };
 
-// The runtime's own functions stay nameless, and so out of the trace.
-static void name_frame(Frame *frame, unw_cursor_t *cursor) {
-  unw_word_t offset, ip;
-  Dl_info library;
-  unw_get_reg(cursor, UNW_REG_IP, &ip);
-  bool is_named = !unw_get_proc_name(cursor, frame->name, sizeof frame->name, &offset) &&
-                  ip - offset == frame->begin;
-  if (is_named && strncmp(frame->name, "mlirc_", strlen("mlirc_")) != 0)
+// libunwind could name more, but would allocate. The runtime's own functions stay nameless, and so
+// out of the trace.
+static void name_frame(Frame *frame) {
+  Dl_info found;
+  if (!dladdr((void *)frame->address, &found)) // NOLINT(performance-no-int-to-ptr)
     return;
-  *frame->name = 0;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  if (!is_named && dladdr((void *)frame->address, &library) && strstr(library.dli_fname, ".so"))
-    snprintf(frame->name, sizeof frame->name, "(in %s)", basename(library.dli_fname));
+  const char *name = found.dli_sname, *file = basename(found.dli_fname);
+  if (strstr(file, ".so"))
+    snprintf(frame->name, sizeof frame->name, "%s in %s", name ? name : "?", file);
+  else if (name && strncmp(name, "mlirc_", strlen("mlirc_")) != 0)
+    snprintf(frame->name, sizeof frame->name, "%s", name);
 }
 
 // Gives the stack pointer of the outermost frame that it reached.
@@ -51,7 +49,7 @@ static uintptr_t unwind(Trace *trace, unw_cursor_t *cursor, bool at_fault) {
       frame[-1].repeats++;
     } else if (!unw_get_proc_info(cursor, &function)) {
       *frame = (Frame){.address = address, .begin = function.start_ip, .end = function.end_ip};
-      name_frame(frame, cursor);
+      name_frame(frame);
       trace->count++;
     }
     trace->is_cut_off = trace->count == MOST_FRAMES || step == MOST_STEPS;
@@ -73,7 +71,11 @@ static void mlirc_trace_failure(void) {
 }
 
 static void on_signal(int number, siginfo_t *info, void *context) {
+  static bool is_reporting;
   flockfile(stderr);
+  if (is_reporting) // the report itself has failed
+    _exit(128 + number);
+  is_reporting = true;
   fflush_unlocked(stdout);
   unw_cursor_t cursor;
   unw_word_t sp;

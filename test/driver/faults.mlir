@@ -91,7 +91,7 @@ func.func @division() {
 // RUN: %{every-way}
 func.func @aborts() {
   // ABORT: error: aborted
-  // ABORT: abort
+  // ABORT: abort in libc.so
   // ABORT-NEXT: aborts at {{.*}}:[[@LINE+1]]:3
   call @abort() : () -> ()
   return
