@@ -1,6 +1,7 @@
 // One worklist drives every fold and rewrite. A change puts the ops around it back on the list.
 #include "frontend/dialect/linalg.h"
 #include "frontend/ir/cfg.h"
+#include "lower/emit/vector.h"
 #include "lower/passes.h"
 #include "lower/simplify/rewrites.h"
 
@@ -45,11 +46,31 @@ static const struct {
     {OP_CF_ASSERT, drop_true_assert},
     {OP_SCF_FOR, inline_short_loop},
     {OP_SCF_IF, inline_constant_if},
+    {OP_SCF_FOR, infer_static_loop},
+    {OP_LINALG_GENERIC, drop_copy},
+    {OP_NONE, remake_uniform_view},
     {OP_TENSOR_CAST, shorten_cast_chain},
+    {OP_TENSOR_COLLAPSE_SHAPE, infer_static_reshape},
+    {OP_TENSOR_COLLAPSE_SHAPE, merge_reshapes},
+    {OP_TENSOR_DIM, infer_dim},
+    {OP_TENSOR_EXPAND_SHAPE, infer_static_reshape},
+    {OP_TENSOR_EXPAND_SHAPE, merge_reshapes},
+    {OP_TENSOR_EXTRACT, infer_static_access},
+    {OP_TENSOR_EXTRACT_SLICE, infer_static_slice},
+    {OP_TENSOR_EXTRACT_SLICE, drop_whole_slice},
+    {OP_TENSOR_FROM_ELEMENTS, gather_constants},
+    {OP_TENSOR_INSERT, infer_static_access},
+    {OP_TENSOR_INSERT_SLICE, infer_static_slice},
+    {OP_TENSOR_INSERT_SLICE, drop_whole_slice},
+    {OP_VECTOR_MASK, unmask_access},
+    {OP_VECTOR_TRANSFER_READ, infer_static_access},
+    {OP_VECTOR_TRANSFER_WRITE, infer_static_access},
     {OP_TENSOR_EMPTY, infer_static_empty},
 };
 
 static bool simplify_op(Op *op) {
+  if (op_parent(op)->code == OP_VECTOR_MASK) // it means something else there
+    return false;
   if (is_dead(op)) {
     op_erase(op);
     return true;
@@ -72,6 +93,14 @@ static void enqueue(Worklist *list, Op *op) {
     PUSH(op->ctx, list->queue, op);
 }
 
+// A loop that has been made anew may have other arguments.
+static void enqueue_with_loop_body(Worklist *list, Op *op) {
+  enqueue(list, op);
+  if (op->code == OP_SCF_FOR)
+    FOR_EACH_OP (inner, op_body(op, 0))
+      enqueue(list, inner);
+}
+
 static void visit(Worklist *list, Op *op) {
   Block *block = op->block;
   Op *before = op->prev, *after = op->next;
@@ -83,9 +112,11 @@ static void visit(Worklist *list, Op *op) {
       PUSH(op->ctx, list->neighbours, use->user);
   if (!simplify_op(op))
     return;
+  if (!op->erased)
+    enqueue(list, op);
   if (!(before && before->block != block) && !(after && after->block != block))
     for (Op *made = before ? before->next : block->first; made != after; made = made->next)
-      enqueue(list, made);
+      enqueue_with_loop_body(list, made);
   FOR_EACH (neighbour, list->neighbours)
     enqueue(list, neighbour);
 }
