@@ -1,7 +1,7 @@
 // Both tables use open addressing with linear probing, and stay at most half full.
 #include "frontend/support/map.h"
 
-enum { FIRST_CAPACITY = 16 };
+enum { FIRST_CAPACITY = 16, LARGE_SIZE = 4096 };
 
 static uint64_t mix(uint64_t bits) {
   unsigned __int128 product = (unsigned __int128)bits * 0x9e3779b97f4a7c15U;
@@ -85,6 +85,9 @@ static void grow_interner(Interner *interner) {
 }
 
 static const void *find_or_add(Interner *interner, const void *data, size_t size, bool copy) {
+  bool is_large = size >= LARGE_SIZE;
+  if (is_large && map_get(&interner->large_ends, data) == (const char *)data + size)
+    return data;
   if (2 * interner->count >= interner->capacity)
     grow_interner(interner);
   InternEntry wanted = {size ? data : "", size, hash_bytes(data, size)};
@@ -94,6 +97,9 @@ static const void *find_or_add(Interner *interner, const void *data, size_t size
     if (copy)
       entry->data = memcpy(arena_alloc(interner->arena, size + 1), wanted.data, size);
     interner->count++;
+    interner->large_ends.arena = interner->arena;
+    if (is_large)
+      map_put(&interner->large_ends, entry->data, (char *)entry->data + size);
   }
   return entry->data;
 }

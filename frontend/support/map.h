@@ -26,6 +26,7 @@ typedef struct InternEntry InternEntry;
 
 typedef struct {
   Arena *arena;
+  Map large_ends; // by their starts, so that large copies are not hashed again
   InternEntry *entries;
   size_t count, capacity;
 } Interner;
