@@ -35,10 +35,22 @@ Op *sole_reader(const Value *tensor) {
   return reader;
 }
 
+// An op that has no effects may run after a check, as well as before it.
+static bool can_pass(const Op *op) {
+  if (op->code == OP_CF_ASSERT || has_only_effects(op, READS | ALLOCATES))
+    return true;
+  if (op->code != OP_LINALG_GENERIC || op->results.count != op_group(op, "outputs").count)
+    return false;
+  FOR_EACH_OP (inner, op_body(op, 0))
+    if (!can_pass(inner))
+      return false;
+  return true;
+}
+
 bool can_sink(const Op *earlier, const Op *later) {
   const Op *op = earlier->next;
   for (int steps = 0; op && op != later && steps < FARTHEST_MOVE; steps++, op = op->next)
-    if (op->code != OP_CF_ASSERT && !has_only_effects(op, READS | ALLOCATES))
+    if (!can_pass(op))
       return false;
   return op == later;
 }
@@ -212,6 +224,22 @@ static void sink_initial_values(Op *generic) {
 
 Pass fuse;
 
+// A sum moves down to the elementwise op that reads it, which can then be its epilogue.
+static void sink_sums(Op *consumer) {
+  Op *latest = NULL;
+  FOR_EACH (input, op_group(consumer, "inputs")) {
+    Op *op = input->op;
+    if (op && is_fusible(op) && reduction_loops(op) && op->results.count == 1 &&
+        sole_reader(input) == consumer && reads_each_element_once(consumer, input) &&
+        can_sink(op, consumer) && (!latest || comes_before(latest, op)))
+      latest = op;
+  }
+  if (!latest)
+    return;
+  release_result(latest);
+  op_insert(latest, consumer->block, consumer);
+}
+
 void fuse(Op *module, const LowerOptions *options) {
   if (!options->optimize)
     return;
@@ -227,6 +255,13 @@ void fuse(Op *module, const LowerOptions *options) {
   fold_reshapes(module);
   WALK (op, module)
     if (is_fusible(op))
-      sink_initial_values(fuse_inputs(detach_destination(op)));
+      fuse_inputs(detach_destination(op));
+  remove_dead_ops(module);
+  WALK (op, module)
+    if (is_fusible(op) && !reduction_loops(op))
+      sink_sums(op);
+  WALK (op, module)
+    if (is_fusible(op))
+      sink_initial_values(op);
   remove_dead_ops(module);
 }

@@ -166,6 +166,14 @@ static int64_t choose_rows(Chain chain, int64_t available) {
   return rows;
 }
 
+static bool is_temporary(Chain chain, Value *memref) {
+  FOR_EACH (op, chain.ops)
+    FOR_EACH (operand, op->operands)
+      if (root_of(operand) == memref)
+        return replaces_contents(op, memref) && is_dead_after(memref, chain.ops);
+  return false;
+}
+
 // The piece's part of an operand.
 static Value *operand_piece(Builder *b, Piece *piece, const Op *op, int operand, Values *buffers) {
   Value *whole = op->operands.at[operand];
@@ -188,7 +196,7 @@ static Value *operand_piece(Builder *b, Piece *piece, const Op *op, int operand,
   if (part)
     return part;
   bool written = operand >= input_count(op);
-  if (written && is_private_to(whole, piece->chain.ops) && whole->op->block == op->block) {
+  if (is_temporary(piece->chain, whole)) {
     part = allocate(b, memref_type(known_ints(sizes), whole->type->element), sizes);
     PUSH(b->ctx, *buffers, part);
   } else {

@@ -11,7 +11,7 @@ enum {
   MOST_CUT_LOOPS = 3,
   SLAB_ROWS = 8,
   LEAST_SLABBED_DEPTH = 64,
-  TRANSPOSED_ROWS = 32,
+  TRANSPOSED_ROWS = 256,
 };
 
 // ---- Cache blocks
@@ -47,7 +47,7 @@ static void emit_slabs(Builder *b, Nest nest, Patch patch) {
   scratch_end(b, array);
 }
 
-// A band of patches reads whole cache lines, and writes few enough rows to keep them in cache.
+// Patches follow the input, for the prefetcher, but only so far that the output rows stay in cache.
 static void emit_transpose_blocks(Builder *b, Nest nest, Patch patch) {
   Pieces rows =
       pieces_begin(b, nest.loops.at[patch.across], idx(b, TRANSPOSED_ROWS), TRANSPOSED_ROWS);

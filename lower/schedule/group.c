@@ -43,17 +43,55 @@ bool may_alias(Value *x, Value *y) {
                      is_constant_global(y));
 }
 
-bool is_private_to(const Value *memref, Ops ops) {
-  if (!defined_by(memref, OP_MEMREF_ALLOC))
+bool replaces_contents(const Op *op, const Value *memref) {
+  if (op->code != OP_LINALG_GENERIC || LAST(op->operands) != memref)
     return false;
-  FOR_EACH_USE (use, memref) {
-    bool ours = use->user->code == OP_MEMREF_DEALLOC || use->user->code == OP_MEMREF_DIM;
-    FOR_EACH (op, ops)
-      ours |= use->user == op;
-    if (!ours)
+  WALK (inner, op)
+    if (!has_only_effects(inner, 0))
       return false;
+  FOR_EACH (other, SLICE(op->operands, 0, op->operands.count - 1))
+    if (root_of(other) == memref)
+      return false;
+  return overwrites_operand(op, op->operands.count - 1);
+}
+
+// The ops that touch the buffer's elements, through any view. Fails if one could keep its address.
+static bool find_users(const Value *memref, Ops *users) {
+  FOR_EACH_USE (use, memref) {
+    Op *op = use->user;
+    if (has_trait(op, VIEW)) {
+      if (!find_users(op_result(op), users))
+        return false;
+    } else if (op->code == OP_LINALG_GENERIC || op->code == OP_MEMREF_COPY ||
+               op->code == OP_MEMREF_DEALLOC || op->code == OP_FUNC_RETURN ||
+               has_trait(op, READS) || op->code == OP_VECTOR_STORE ||
+               op->code == OP_VECTOR_MASKEDSTORE ||
+               (op->code == OP_MEMREF_STORE && use_index(use))) {
+      PUSH(op->ctx, *users, op);
+    } else if (op->code != OP_MEMREF_DIM) {
+      return false;
+    }
   }
   return true;
+}
+
+bool is_dead_after(const Value *memref, Ops ops) {
+  const Op *last = LAST(ops), *next = NULL;
+  Ops users = {0};
+  if (!is_allocation(memref) || !find_users(memref, &users))
+    return false;
+  bool shared = false;
+  FOR_EACH (user, users) {
+    const Op *beside = ancestor_in(user, last->block->region);
+    bool follows = beside && beside->block == last->block && comes_before(last, beside);
+    if (follows && (!next || comes_before(beside, next)))
+      next = beside;
+    bool ours = user->code == OP_MEMREF_DEALLOC;
+    FOR_EACH (op, ops)
+      ours |= user == op;
+    shared |= !ours;
+  }
+  return !shared || (next && (next->code == OP_MEMREF_DEALLOC || replaces_contents(next, memref)));
 }
 
 static bool fits_lanes(const Type *type) {

@@ -29,5 +29,9 @@ Builder gather_ops(Ops ops);
 Value *root_of(Value *value);
 bool may_alias(Value *x, Value *y);
 
-// Whether the memref is a new buffer whose elements only these ops touch.
-bool is_private_to(const Value *memref, Ops ops);
+// Whether the op sets all of the buffer without reading it.
+bool replaces_contents(const Op *op, const Value *memref);
+
+// Whether nothing reads what the ops leave in the buffer, given that they first replace its
+// contents.
+bool is_dead_after(const Value *memref, Ops ops);

@@ -260,7 +260,7 @@ static void add_epilogue(Builder *b, Draft *d, Group group, const Attr *subscrip
     }
   }
   add_reads(b, d, op, loops);
-  if (LAST(op->operands) == sums || (group.initial && is_private_to(sums, ops_of(group))))
+  if (LAST(op->operands) == sums || (group.initial && is_dead_after(sums, ops_of(group))))
     d->nest.writes.count = 0;
   PUSH(b->ctx, d->nest.writes,
        (Access){body->last->operands.at[0], operand_flat(b, d, op, input_count(op), loops)});

@@ -146,14 +146,24 @@ static Ints offsets_of(const Nest *nest, Flat flat, Ints loops) {
   return offsets;
 }
 
+// A size that the C compiler knows makes each copy one move.
+static inline void copy_elements(char *to, int64_t to_stride, const char *from, int64_t from_stride,
+                                 int64_t count, size_t size) {
+  for (int64_t i = 0; i < count; i++)
+    memcpy(to + i * to_stride * (int64_t)size, from + i * from_stride * (int64_t)size, size);
+}
+
 static void copy_panel(char *to, const char *from, size_t size, Ints steps, int64_t stride,
                        int64_t columns, const TileShape *tile) {
-  int64_t width = tile_columns(tile), pair = tile->paired ? 2 : 1;
+  int64_t width = tile_columns(tile), pair = tile->paired ? 2 : 1, count = MIN(columns, width);
   for (int64_t step = 0; step < steps.count; step++) {
-    char *row = to + (size_t)((step - step % pair) * width + step % pair) * size;
-    for (int64_t column = 0; column < MIN(columns, width); column++)
-      memcpy(row + (size_t)(column * pair) * size,
-             from + (steps.at[step] + column * stride) * (int64_t)size, size);
+    int64_t half = step & (pair - 1);
+    char *row = to + (size_t)((step - half) * width + half) * size;
+    const char *source = from + steps.at[step] * (int64_t)size;
+    if (size == sizeof(float))
+      copy_elements(row, pair, source, stride, count, sizeof(float));
+    else
+      copy_elements(row, pair, source, stride, count, size);
   }
 }
 

@@ -22,10 +22,8 @@ static void schedule_plainly(Op *op, const char *reason, const LowerOptions *opt
 }
 
 static void erase_if_unused(Value *memref) {
-  if (!is_private_to(memref, (Ops){0}))
-    return;
   FOR_EACH_USE (use, memref)
-    if (use->user->code == OP_MEMREF_DIM)
+    if (use->user->code != OP_MEMREF_DEALLOC)
       return;
   FOR_EACH_USE (use, memref)
     op_erase(use->user);
