@@ -18,6 +18,10 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["MLIRC_VERIFY_EACH"] = "1"
 
+# valgrind cannot run AVX-512, so on such a host the programs run unchecked.
+valgrind = "valgrind -q --error-exitcode=9 --leak-check=full --errors-for-leak-kinds=definite"
+has_avx512 = "avx512f" in Path("/proc/cpuinfo").read_text()
+
 # The output of every way to run a program must match its CHECK lines.
 ways = ["mlirc run %s", "mlirc run -O0 %s", "mlirc %s -o %t.exe && %t.exe"]
 config.substitutions += [
@@ -30,10 +34,7 @@ config.substitutions += [
     ),
     # Each part between `// -----` lines must fail as its `// error:` comment says.
     ("%expect-errors", f"python3 {here}/expect_errors.py"),
-    (
-        "%valgrind",
-        "valgrind -q --error-exitcode=9 --leak-check=full --errors-for-leak-kinds=definite",
-    ),
+    ("%valgrind", "" if has_avx512 else valgrind),
     ("%cc", lit_config.params.get("cc", "cc")),
     ("%root", str(here.parent)),
 ]

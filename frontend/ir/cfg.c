@@ -1,4 +1,4 @@
-// Dominators come from the iteration of Cooper, Harvey and Kennedy. Each block then gets an
+// Dominators come from the semi-NCA algorithm of Georgiadis and Tarjan. Each block then gets an
 // interval that holds those of the blocks it dominates, so that a query is two comparisons.
 #include "frontend/ir/cfg.h"
 
@@ -27,49 +27,79 @@ Blocks reverse_postorder(const Region *region) {
   return DROP(order, first);
 }
 
-// Nodes sit in an array in reverse postorder, so their addresses compare in that order.
-typedef struct Node {
-  struct Node *parent;
-  int first, size, taken;
-} Node;
+// Nodes sit in an array in depth-first preorder, so their addresses compare in that order.
+typedef struct Node Node;
+typedef LIST(Node *) Nodes;
 
-static Node *common_dominator(Node *a, Node *b) {
-  while (a != b) {
-    if (a > b)
-      a = a->parent;
-    else
-      b = b->parent;
+struct Node {
+  Node *parent;   // in the search, and in the end among the dominators
+  Node *semi;     // the first node with a path to this one through later nodes only
+  Node *ancestor; // in the forest of finished nodes, whose paths get compressed
+  Node *least;    // the first `semi` on the way to `ancestor`
+  Nodes predecessors;
+  int first, size, taken;
+};
+
+// Returns how many blocks are reachable.
+static int search(const Region *region, Map *by_block, Node *nodes) {
+  typedef struct {
+    Block *block;
+    Node *from;
+  } Edge;
+  Context *ctx = region->ctx;
+  LIST(Edge) pending = {0};
+  PUSH(ctx, pending, (Edge){region->blocks.at[0], nodes});
+  int count = 0;
+  while (pending.count) {
+    Edge edge = pending.at[--pending.count];
+    Node *node = map_get(by_block, edge.block);
+    if (!node) {
+      node = &nodes[count++];
+      *node = (Node){edge.from, node, edge.from, node, .size = 1, .taken = 1};
+      map_put(by_block, edge.block, node);
+      FOR_EACH (successor, successors_of(edge.block))
+        PUSH(ctx, pending, (Edge){successor, node});
+    }
+    PUSH(ctx, node->predecessors, edge.from);
   }
-  return a;
+  return count;
 }
 
-static void find_parents(const Dominators *tree, Blocks order, Node *nodes) {
-  nodes[0].parent = &nodes[0];
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (int i = 0; i < order.count; i++) {
-      FOR_EACH (successor, successors_of(order.at[i])) {
-        Node *node = map_get(&tree->nodes, successor);
-        Node *parent = node->parent ? common_dominator(node->parent, &nodes[i]) : &nodes[i];
-        changed |= parent != node->parent;
-        node->parent = parent;
-      }
-    }
+// The first `semi` among `node` and its ancestors that come after `limit`.
+static Node *least_semi(Context *ctx, Node *node, const Node *limit, Nodes *path) {
+  for (Node *step = node; step->ancestor > limit; step = step->ancestor)
+    PUSH(ctx, *path, step);
+  while (path->count) {
+    Node *step = path->at[--path->count];
+    step->least = MIN(step->least, step->ancestor->least);
+    step->ancestor = step->ancestor->ancestor;
   }
+  return node->least;
+}
+
+static void find_parents(Context *ctx, Node *nodes, int count) {
+  Nodes path = {0};
+  for (Node *node = &nodes[count - 1]; node > nodes; node--) {
+    FOR_EACH (predecessor, node->predecessors) {
+      Node *semi = predecessor <= node ? predecessor : least_semi(ctx, predecessor, node, &path);
+      node->semi = MIN(node->semi, semi);
+    }
+    node->least = node->semi;
+  }
+  for (Node *node = nodes + 1; node < nodes + count; node++)
+    while (node->parent > node->semi)
+      node->parent = node->parent->parent;
 }
 
 Dominators find_dominators(const Region *region) {
   Dominators tree = {scratch_map(region->ctx)};
-  Blocks order = reverse_postorder(region);
-  Node *nodes = NEW_ARRAY(&region->ctx->scratch, Node, order.count);
-  for (int i = 0; i < order.count; i++) {
-    nodes[i].size = nodes[i].taken = 1;
-    map_put(&tree.nodes, order.at[i], &nodes[i]);
-  }
-  find_parents(&tree, order, nodes);
-  for (int i = order.count - 1; i > 0; i--)
+  Node *nodes = NEW_ARRAY(&region->ctx->scratch, Node, region->blocks.count);
+  int count = region->blocks.count ? search(region, &tree.nodes, nodes) : 0;
+  if (count)
+    find_parents(region->ctx, nodes, count);
+  for (int i = count - 1; i > 0; i--)
     nodes[i].parent->size += nodes[i].size;
-  for (int i = 1; i < order.count; i++) {
+  for (int i = 1; i < count; i++) {
     nodes[i].first = nodes[i].parent->first + nodes[i].parent->taken;
     nodes[i].parent->taken += nodes[i].size;
   }

@@ -332,20 +332,44 @@ static int64_t entry_block_runs(Bounds *bounds, const Op *owner) {
   return has_trait(owner, LOOP) ? size_multiply(runs, iteration_bound(bounds, owner)) : runs;
 }
 
-// Multiplies the runs of each block between a loop's header and the block that branches back to it.
-static void count_loop(Bounds *bounds, const Dominators *tree, const Block *header,
-                       Blocks pending) {
-  const Value *counter, *limit = loop_limit(header, &counter);
-  int64_t trips = limit ? size_add(value_bound(bounds, limit), 1) : DYNAMIC;
+// The blocks from a loop's header to those that branch back to it.
+static Blocks loop_blocks(const Bounds *bounds, const Block *header, Blocks pending) {
   Map seen = scratch_map(bounds->ctx);
+  Blocks blocks = {0};
   while (pending.count) {
-    const Block *block = pending.at[--pending.count];
-    int64_t *runs = map_get(&bounds->bounds, block);
-    if (!runs || !map_add(&seen, block))
+    Block *block = pending.at[--pending.count];
+    if (!map_get(&bounds->bounds, block) || !map_add(&seen, block))
       continue;
-    *runs = size_multiply(*runs, dominates(tree, header, block) ? trips : DYNAMIC);
+    PUSH(bounds->ctx, blocks, block);
     FOR_EACH (branch, block == header ? (Ops){0} : users_of(bounds, block))
       PUSH(bounds->ctx, pending, branch->block);
+  }
+  return blocks;
+}
+
+// Such a loop spends its time in printf, however well it is compiled.
+static bool only_prints(Blocks loop) {
+  enum { MOST_BLOCKS = 4 };
+  bool prints = false;
+  FOR_EACH (block, loop.count <= MOST_BLOCKS ? loop : (Blocks){0}) {
+    FOR_EACH_OP (op, block) {
+      const Op *callee = is_call(op) ? referenced_symbol(op, "callee") : NULL;
+      if (op->regions.count || (is_call(op) && (!callee || op_body(callee, 0))))
+        return false;
+      prints |= callee && starts_with(symbol_name(callee), "print");
+    }
+  }
+  return prints;
+}
+
+static void count_loop(Bounds *bounds, const Dominators *tree, const Block *header,
+                       Blocks latches) {
+  Blocks loop = loop_blocks(bounds, header, latches);
+  const Value *counter, *limit = loop_limit(header, &counter);
+  int64_t trips = only_prints(loop) ? 1 : limit ? size_add(value_bound(bounds, limit), 1) : DYNAMIC;
+  FOR_EACH (block, loop) {
+    int64_t *runs = map_get(&bounds->bounds, block);
+    *runs = size_multiply(*runs, dominates(tree, header, block) ? trips : DYNAMIC);
   }
 }
 

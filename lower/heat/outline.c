@@ -40,7 +40,7 @@ static Values capture(Op *function, Block *body) {
       Value *value = op->operands.at[i];
       if (is_floating(value) || is_defined_inside(value, function))
         continue;
-      if (is_own_variable(value, function)) {
+      if (!map_get(&arguments, value) && is_own_variable(value, function)) {
         op_insert(value->op, body, body->first);
         continue;
       }
