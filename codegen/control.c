@@ -1,6 +1,8 @@
 // Structured and unstructured control flow, as basic blocks and phis.
 #include "codegen/control.h"
 
+#include <llvm-c/DebugInfo.h>
+
 #include "codegen/memref.h"
 #include "frontend/ir/cfg.h"
 
@@ -59,6 +61,18 @@ static void emit_alloca_scope(Generator *g, const Op *op) {
   bind_all(g, op->results, op_body(op, 0)->last->operands);
 }
 
+// A loop's metadata starts with a reference to itself.
+static void forbid_unrolling(Generator *g, LLVMValueRef latch) {
+  const char *kind = "llvm.loop", *hint = "llvm.loop.unroll.disable";
+  LLVMMetadataRef name = LLVMMDStringInContext2(g->llvm, hint, strlen(hint));
+  LLVMMetadataRef members[] = {LLVMTemporaryMDNode(g->llvm, NULL, 0),
+                               LLVMMDNodeInContext2(g->llvm, &name, 1)};
+  LLVMMetadataRef node = LLVMMDNodeInContext2(g->llvm, members, COUNT_OF(members));
+  LLVMMetadataReplaceAllUsesWith(members[0], node);
+  LLVMSetMetadata(latch, LLVMGetMDKindIDInContext(g->llvm, kind, (unsigned)strlen(kind)),
+                  LLVMMetadataAsValue(g->llvm, node));
+}
+
 // With a step above 1 the index could pass the type's limit, so the loop tests the distance left.
 static void emit_for(Generator *g, const Op *op) {
   const Block *body = op_body(op, 0);
@@ -84,7 +98,9 @@ static void emit_for(Generator *g, const Op *op) {
   pass(g, SLICE(body->args, 0, 1), PARTS(next));
   pass(g, DROP(body->args, 1), all_parts(g, yields));
   pass(g, op->results, all_parts(g, yields));
-  LLVMBuildCondBr(g->b, again, loop, done);
+  LLVMValueRef latch = LLVMBuildCondBr(g->b, again, loop, done);
+  if (op_attr(op, "mlirc.rolled"))
+    forbid_unrolling(g, latch);
   continue_in(g, done);
 }
 
@@ -150,6 +166,8 @@ static void emit_execute_region(Generator *g, const Op *op) {
 
 void generate_blocks(Generator *g, const Region *region) {
   Blocks blocks = reverse_postorder(region);
+  if (has_trait(region->op, FUNCTION))
+    state_memref_facts(g, region->op, blocks.at[0]->args);
   FOR_EACH (block, DROP(blocks, 1))
     map_put(&g->blocks, block, block_with_args(g, block->args));
   FOR_EACH (block, blocks) {

@@ -225,35 +225,6 @@ static void emit_reshape(Generator *g, const Op *op) {
   bind_parts(g, op_result(op), PARTS(rank, words));
 }
 
-void assume(Generator *g, const char *fact, Parts args) {
-  if (!g->machine->optimize)
-    return;
-  const char *name = "llvm.assume";
-  LLVMValueRef callee =
-      LLVMGetIntrinsicDeclaration(g->module, LLVMLookupIntrinsicID(name, strlen(name)), NULL, 0);
-  LLVMValueRef truth = LLVMConstAllOnes(LLVMInt1TypeInContext(g->llvm));
-  LLVMOperandBundleRef bundle =
-      LLVMCreateOperandBundle(fact, strlen(fact), args.at, (unsigned)args.count);
-  LLVMBuildCallWithOperandBundles(g->b, LLVMGlobalGetValueType(callee), callee, &truth, 1, &bundle,
-                                  1, "");
-  LLVMDisposeOperandBundle(bundle);
-}
-
-static void emit_assume_alignment(Generator *g, const Op *op) {
-  LLVMValueRef first = element_address(g, op->operands.at[0], NO_VALUES);
-  assume(g, "align", PARTS(first, int64(g, op_int(op, "alignment"))));
-  emit_cast(g, op);
-}
-
-static void emit_distinct_objects(Generator *g, const Op *op) {
-  for (int i = 0; i < op->operands.count; i++) {
-    LLVMValueRef own = descriptor_of(g, op->operands.at[i]).aligned;
-    FOR_EACH (other, SLICE(op->operands, 0, i))
-      assume(g, "separate_storage", PARTS(own, descriptor_of(g, other).aligned));
-    bind_parts(g, op->results.at[i], parts_of(g, op->operands.at[i]));
-  }
-}
-
 Emitter *const memref_emitters[OP_COUNT] = {
     [OP_MEMREF_ALLOCA] = emit_alloca,
     [OP_MEMREF_ALLOC] = emit_alloc,

@@ -9,8 +9,12 @@ void bind_descriptor(Generator *g, const Value *memref, Descriptor d);
 // A row-major descriptor of this type, with no pointers yet.
 Descriptor contiguous_descriptor(Generator *g, const Type *type, Values dynamic_sizes);
 
-// Lets LLVM assume a fact such as "align" of these values.
-void assume(Generator *g, const char *fact, Parts args);
+// ---- memref_facts.c
+
+Emitter emit_assume_alignment, emit_distinct_objects;
+
+// At the start of a function or task, for the values that come into it.
+void state_memref_facts(Generator *g, const Op *scope, Values inputs);
 
 // ---- memref_storage.c
 

@@ -155,16 +155,41 @@ void emit_copy(Generator *g, const Op *op) {
                    byte_count(g, source->type, descriptor_of(g, source).sizes));
 }
 
+// LLVM writes an array of bytes at once, but other arrays an element at a time. Small tables keep
+// their type, so that reads from them fold.
+static LLVMValueRef initial_contents(Generator *g, const Op *global, LLVMTypeRef array) {
+  enum { LARGEST_TYPED = 4096 };
+  const Attr *value = densify(op_attr(global, "initial_value"));
+  if (value->kind == ATTR_UNIT || is_zero_attr(value))
+    return LLVMConstNull(array);
+  const Type *element = value->type->element;
+  size_t each = (size_t)storage_size(element);
+  size_t size = (size_t)size_multiply(element_count(value->type), (int64_t)each);
+  REQUIRE(
+      global, !is_splat(value) || size <= MAX_SPREAD_BYTES,
+      "repeats one value over more than %lld bytes, which is mlirc's limit; fill it at run time",
+      (long long)MAX_SPREAD_BYTES);
+  const Type *number = is_complex(element) ? element->element : element;
+  if (size <= LARGEST_TYPED || number->width != 8 * storage_size(number))
+    return llvm_constant(g, value, array);
+  Text spread = scratch_text(g->ctx);
+  while (is_splat(value) && spread.size < size)
+    text_append(&spread, value->bytes.at, each);
+  return LLVMConstStringInContext2(g->llvm, spread.size ? spread.at : value->bytes.at, size, true);
+}
+
 void declare_memref_global(Generator *g, const Op *op) {
   const Type *type = op_attr(op, "type")->type;
-  const Attr *value = op_attr(op, "initial_value");
   REQUIRE(op, !type->layout || (is_contiguous(type) && !strides_of(type).offset),
           "is supported only with a row-major layout");
+  REQUIRE(op, size_multiply(element_count(type), storage_size(type->element)) != DYNAMIC,
+          "is larger than the address space");
   LLVMTypeRef array = LLVMArrayType2(llvm_type(g, type->element), (uint64_t)element_count(type));
-  LLVMValueRef global = LLVMAddGlobal(g->module, array, symbol_name(op));
-  if (value) {
-    LLVMSetInitializer(global, value->kind == ATTR_UNIT ? LLVMConstNull(array)
-                                                        : llvm_constant(g, value, array));
+  LLVMValueRef contents = op_attr(op, "initial_value") ? initial_contents(g, op, array) : NULL;
+  LLVMValueRef global =
+      LLVMAddGlobal(g->module, contents ? LLVMTypeOf(contents) : array, symbol_name(op));
+  if (contents) {
+    LLVMSetInitializer(global, contents);
     LLVMSetLinkage(global, linkage_of(op));
   }
   LLVMSetGlobalConstant(global, op_attr(op, "constant") != NULL);

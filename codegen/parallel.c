@@ -1,6 +1,6 @@
 // scf.parallel: the body becomes `void task(captures *, i64 index)`, which the runtime's pool calls
 // once for each iteration. The captures are the parts of the values that it uses from outside.
-#include "codegen/generator.h"
+#include "codegen/memref.h"
 #include "frontend/ir/verify.h"
 #include "lower/emit/control.h"
 
@@ -34,6 +34,7 @@ static LLVMValueRef generate_task(Generator *g, const Op *op, Values captured, L
     bind_parts(g, value, parts);
   }
   bind_parts(g, body->args.at[0], PARTS(LLVMGetParam(task, 1)));
+  state_memref_facts(g, op, captured);
   generate_body(g, body);
   LLVMBuildRetVoid(g->b);
   outer.symbols = g->symbols;

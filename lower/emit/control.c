@@ -33,6 +33,8 @@ Loop count_begin(Builder *b, Value *count) {
 
 void loop_end(Builder *b, const Loop *loop) { leave(b, loop->op, NO_VALUES); }
 
+void keep_rolled(Op *loop) { op_set_attr(loop, "mlirc.rolled", unit_attr(loop->ctx)); }
+
 Loop tasks_begin(Builder *b, Value *count) {
   if (known_int(count) == 1) {
     Loop once = count_begin(b, count);

@@ -21,6 +21,10 @@ Values for_end(Builder *b, const Loop *loop, Values yields);
 Loop count_begin(Builder *b, Value *count);
 void loop_end(Builder *b, const Loop *loop);
 
+// Keeps LLVM from unrolling an scf.for that has enough in its body already, which saves compile
+// time.
+void keep_rolled(Op *loop);
+
 // Each iteration is a task for the thread pool, so it should be worth a microsecond or more.
 // A count of 1 makes a plain loop.
 Loop tasks_begin(Builder *b, Value *count);

@@ -73,6 +73,15 @@ Value *block_end(Builder *b, const Op *loop, Value *first, int64_t size) {
              : binary(b, OP_ARITH_MINSI, end, op_value(loop, "upper"));
 }
 
+void keep_long_loops_rolled(Op *nest) {
+  enum { LONGEST_UNROLLED = 16 };
+  Ops ops = nested_ops(nest);
+  PUSH(nest->ctx, ops, nest);
+  FOR_EACH (op, ops)
+    if (op->code == OP_SCF_FOR && (uint64_t)known_trips(op) > LONGEST_UNROLLED)
+      keep_rolled(op);
+}
+
 Ops all_but(Ops ops, const Op *a, const Op *b) {
   Ops rest = {0};
   FOR_EACH (op, ops)

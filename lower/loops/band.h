@@ -27,6 +27,10 @@ void parallel_end(Builder *b);
 
 // Where the block of `size` iterations that starts at `first` ends.
 Value *block_end(Builder *b, const Op *loop, Value *first, int64_t size);
+
+// Keeps all but the shortest loops in and including `nest` from being unrolled.
+void keep_long_loops_rolled(Op *nest);
+
 Ops all_but(Ops ops, const Op *a, const Op *b);
 
 // ---- Strategies. Each emits a replacement for the band and describes it, or returns NULL.

@@ -165,12 +165,12 @@ static void optimize_nest(Optimizer *o, Op *nest) {
   clone_as_plain_loops(&b, nest);
   if_else(&b, &branch, NO_VALUES);
   if_end(&b, &branch, NO_VALUES);
-  if (!try_copy(o, nest, branch.op))
+  if (!try_copy(o, nest, branch.op)) {
     op_erase(branch.op);
-  else if (constant_of(are_apart))
-    op_erase(nest);
-  else
-    op_insert(nest, op_body(branch.op, 1), op_body(branch.op, 1)->last);
+    return;
+  }
+  op_insert(nest, op_body(branch.op, 1), op_body(branch.op, 1)->last);
+  keep_long_loops_rolled(nest);
 }
 
 static bool is_within_limits(const Op *nest) {

@@ -41,19 +41,27 @@ static bool is_older_than_calls(const Value *buffer) {
   return function_of(buffer) || defined_by(buffer, OP_MEMREF_GET_GLOBAL);
 }
 
+// Empty if the function may also be reached in another way, or if there are too many to follow.
+static Ops all_calls(const Map *callers, const Op *function, int *budget) {
+  const Ops *calls = map_get(callers, function);
+  if (!calls || op_attr(function, "llvm.emit_c_interface"))
+    return (Ops){0};
+  FOR_EACH (call, *calls)
+    if (call->code != OP_FUNC_CALL || --*budget < 0)
+      return (Ops){0};
+  return *calls;
+}
+
 static bool separate(const Map *callers, const Value *a, const Value *b, int *budget);
 
 static bool separate_in_each_call(const Map *callers, const Value *a, const Value *b, int *budget) {
   const Op *function = function_of(a) ? function_of(a) : function_of(b);
-  const Ops *calls = callers ? map_get(callers, function) : NULL;
-  if (!calls || op_attr(function, "llvm.emit_c_interface"))
-    return false;
-  FOR_EACH (call, *calls)
-    if (call->code != OP_FUNC_CALL || --*budget < 0 ||
-        !separate(callers, a->op ? a : call->operands.at[a->index],
+  Ops calls = all_calls(callers, function, budget);
+  FOR_EACH (call, calls)
+    if (!separate(callers, a->op ? a : call->operands.at[a->index],
                   b->op ? b : call->operands.at[b->index], budget))
       return false;
-  return true;
+  return calls.count;
 }
 
 static bool separate(const Map *callers, const Value *a, const Value *b, int *budget) {
@@ -73,6 +81,27 @@ static bool separate(const Map *callers, const Value *a, const Value *b, int *bu
 bool are_separate(const Map *callers, const Value *a, const Value *b) {
   int budget = MOST_CALLS_FOLLOWED;
   return separate(callers, a, b, &budget);
+}
+
+static int64_t alignment_of(const Map *callers, const Value *memref, int *budget) {
+  const Value *buffer = buffer_of(memref);
+  for (; memref != buffer; memref = memref->op->operands.at[0])
+    if (memref->op->code == OP_MEMREF_VIEW) // it moves the start
+      return 1;
+  if (is_fresh(buffer))
+    return MAX(op_int(buffer->op, "alignment"), 1);
+  int64_t least = 0;
+  FOR_EACH (call,
+            function_of(buffer) ? all_calls(callers, function_of(buffer), budget) : (Ops){0}) {
+    int64_t passed = alignment_of(callers, call->operands.at[buffer->index], budget);
+    least = least ? MIN(least, passed) : passed;
+  }
+  return MAX(least, 1);
+}
+
+int64_t known_alignment(const Map *callers, const Value *memref) {
+  int budget = MOST_CALLS_FOLLOWED;
+  return alignment_of(callers, memref, &budget);
 }
 
 // The addresses of the memref's bytes.

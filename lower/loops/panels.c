@@ -62,13 +62,13 @@ static Value *evaluate(Builder *b, Linear form, const Map *indices) {
   return sum;
 }
 
-void fill_panel(Builder *b, Panel panel, Range iterations, const Op *columns, Range tile,
-                Map *indices) {
+void fill_panel(Builder *b, Panel panel, Range iterations, const Op *columns, Value *first,
+                Value *width, Map *indices) {
   Loop outer = for_begin(b, iterations.begin, iterations.end, idx(b, 1), NO_VALUES);
   Value *row = sub(b, outer.index, iterations.begin);
-  Loop inner = count_begin(b, sub(b, tile.end, tile.begin));
+  Loop inner = count_begin(b, width);
   map_put(indices, loop_index(panel.loop), outer.index);
-  map_put(indices, loop_index(columns), add(b, tile.begin, inner.index));
+  map_put(indices, loop_index(columns), add(b, first, inner.index));
   Values subscripts = {0};
   FOR_EACH (subscript, op_group(panel.load, "indices"))
     PUSH(b->ctx, subscripts, evaluate(b, linear_form(subscript), indices));

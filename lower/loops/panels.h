@@ -16,7 +16,7 @@ typedef LIST(Panel) Panels;
 // The loads of the band that are worth packing. They have no buffers yet.
 Panels find_panels(const Band *band, const Op *rows, const Op *columns);
 
-// Copies the elements for these iterations of the panel's loop and of `columns`. `indices` maps the
-// indices of the band's other loops.
-void fill_panel(Builder *b, Panel panel, Range iterations, const Op *columns, Range tile,
-                Map *indices);
+// Copies the elements for these iterations of the panel's loop and `width` of `columns`. `indices`
+// maps the indices of the band's other loops.
+void fill_panel(Builder *b, Panel panel, Range iterations, const Op *columns, Value *first,
+                Value *width, Map *indices);

@@ -268,10 +268,11 @@ static void emit_block(Builder *b, Tiling *t, Range rows, Range columns, Range t
     Value *mask = part && may_leave_rest(t->columns, width_of(t))
                       ? lane_mask(b, sub(b, columns.end, loop.index), t->lanes)
                       : NULL;
-    Value *end = add(b, loop.index, op_value(loop.op, "step"));
-    Range tile = {loop.index, mask ? binary(b, OP_ARITH_MINSI, end, columns.end) : end};
+    Value *width = op_value(loop.op, "step");
+    width = mask ? min_index(b, width, sub(b, columns.end, loop.index)) : width;
     FOR_EACH (panel, t->panels)
-      fill_panel(b, panel, range_of(t, panel.loop, tied), t->columns, tile, &t->indices);
+      fill_panel(b, panel, range_of(t, panel.loop, tied), t->columns, loop.index, width,
+                 &t->indices);
     emit_rows(b, t, rows, VALUES(rows.begin, loop.index, loop.index, tied.begin, tied.end),
               part ? 1 : t->tile_columns, mask);
     loop_end(b, &loop);
@@ -328,6 +329,7 @@ const char *emit_register_tiles(Builder *b, const Band *band, const Target *targ
   Branch branch = if_begin(b, runs);
   emit_blocks(b, &t);
   if_end(b, &branch, NO_VALUES);
+  keep_long_loops_rolled(branch.op);
   return format(b->ctx, "run in register tiles of %lld x %lld%s", (long long)t.tile_rows,
                 (long long)(t.tile_columns * width_of(&t)), t.lanes ? ", in vectors" : "");
 }
