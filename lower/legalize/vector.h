@@ -51,6 +51,8 @@ bool is_only_printed(const Value *vector);
 
 // ---- vector_rows.c
 
+enum { NARROWEST_MASKED_LANE = 4 }; // in bytes; LLVM branches on each narrower lane
+
 // A vector and its place in a memref.
 typedef struct {
   const Type *type;

@@ -161,11 +161,16 @@ static bool is_large_buffer(const Value *value) {
   return is_large_vector(value->type) && holding_buffer(value);
 }
 
-void expand_large_vector_op(Builder *b, Op *op) {
-  FOR_EACH (result, op->results)
-    REQUIRE(op, !is_vector(result->type) || (uint64_t)element_count(result->type) <= MOST_LANES,
-            "makes %s, but mlirc compiles vectors of at most %d elements", type_text(result->type),
+static void require_sizes(const Op *op, Values values) {
+  FOR_EACH (value, values)
+    REQUIRE(op, !is_vector(value->type) || (uint64_t)element_count(value->type) <= MOST_LANES,
+            "needs %s, but mlirc compiles vectors of at most %d elements", type_text(value->type),
             MOST_LANES);
+}
+
+void expand_large_vector_op(Builder *b, Op *op) {
+  require_sizes(op, op->operands);
+  require_sizes(op, op->results);
   bool makes_large = op->results.count && is_large_vector(result_type(op));
   if (makes_large && is_lane_by_lane(op, result_type(op)->shape)) {
     loop_over_lanes(b, op);

@@ -3,6 +3,9 @@
 #include "frontend/ir/verify.h"
 #include "lower/legalize/vector.h"
 
+// Where the machine has no instruction for a masked access, LLVM writes out a branch for each lane.
+enum { MOST_BRANCHING_LANES = 128 };
+
 static bool has_unit_stride(const Type *memref) {
   Strides layout;
   return !rank_of(memref) || (find_strides(memref, &layout) && LAST(layout.strides) == 1);
@@ -94,6 +97,46 @@ static Value *steps_along_rows(Builder *b, const Type *vector) {
   return broadcast(b, steps, with_element(vector, index));
 }
 
+static bool is_packed(const Op *op) {
+  return op->code == OP_VECTOR_EXPANDLOAD || op->code == OP_VECTOR_COMPRESSSTORE;
+}
+
+static Value *flat_buffer(Builder *b, Value *buffer) {
+  return reshape_buffer(b, buffer, INTS(element_count(buffer->type)));
+}
+
+// A masked access along the memref's last dimension, as a loop that moves one element at a time.
+static void access_lane_by_lane(Builder *b, Op *op) {
+  Access access = access_of(b, op);
+  Value *data =
+      access.value ? readable_buffer(b, access.value) : stored_in_buffer(b, access.pass_thru);
+  Value *lanes = flat_buffer(b, data), *mask = flat_buffer(b, readable_buffer(b, access.mask));
+  Value *offsets = access.offsets ? flat_buffer(b, readable_buffer(b, access.offsets)) : NULL;
+  Loop loop =
+      for_begin(b, idx(b, 0), idx(b, element_count(access.type)), idx(b, 1), VALUES(idx(b, 0)));
+  Values lane = VALUES(loop.index), at = COPY(b->ctx, access.indices);
+  Value *moved = loop.carried.at[0], *step = is_packed(op) ? moved : loop.index;
+  Branch is_set = if_begin(b, load(b, mask, lane));
+  if (offsets)
+    step = convert(b, load(b, offsets, lane), step->type, AS_SIGNED);
+  if (at.count)
+    LAST(at) = add(b, LAST(at), step);
+  if (access.value)
+    store(b, load(b, lanes, lane), access.base, at);
+  else
+    store(b, load(b, access.base, at), lanes, lane);
+  if_else(b, &is_set, VALUES(add(b, moved, idx(b, 1))));
+  for_end(b, &loop, if_end(b, &is_set, VALUES(moved)));
+  replace_with_fixed(b, op, VALUES(access.value ? NULL : load_buffer(b, data)));
+}
+
+static bool is_too_long_to_mask(const Op *op, bool is_indexed) {
+  const Type *vector = accessed_vector(op);
+  bool branches = is_indexed || storage_size(vector->element) < NARROWEST_MASKED_LANE;
+  return find_slot(op->schema, "mask") >= 0 && (is_indexed || rank_of(vector) == 1) &&
+         element_count(vector) > (branches ? MOST_BRANCHING_LANES : MOST_LANES_IN_REGISTERS);
+}
+
 void expand_vector_access(Builder *b, Op *op) {
   const Type *memref = accessed_base(op)->type, *vector = accessed_vector(op);
   bool is_indexed = find_slot(op->schema, "offsets") >= 0;
@@ -102,6 +145,8 @@ void expand_vector_access(Builder *b, Op *op) {
     Access element = {vector, accessed_base(op), op_group(op, "indices"),
                       .value = op->results.count ? NULL : op_value(op, "value")};
     op_replace(op, SLICE(VALUES(access_element(b, &element)), 0, op->results.count));
+  } else if (is_too_long_to_mask(op, is_indexed)) {
+    access_lane_by_lane(b, op);
   } else if ((rank_of(vector) > 1 || is_strided) &&
              !(op->results.count && holding_buffer(op_result(op)))) {
     Access access = access_of(b, op);
@@ -116,38 +161,12 @@ void expand_vector_access(Builder *b, Op *op) {
   }
 }
 
-// For each lane, how many lanes before it are set.
-static Value *set_lanes_before(Builder *b, Value *mask) {
-  const Type *count = integer_type(b->ctx, 32);
-  Value *ones = convert(b, mask, count, AS_UNSIGNED);
-  return BUILD(b, OP_VECTOR_SCAN, VALUES(ones, zero_of(vector_type((Ints){0}, count))),
-               .attrs = NAMED({"kind", enum_attr(b->ctx, find_enum("combining_kind"), COMBINE_ADD)},
-                              {"reduction_dim", i64_attr(b->ctx, 0)},
-                              {"inclusive", bool_attr(b->ctx, false)}))
-      ->results.at[0];
-}
-
 // vector.expandload and vector.compressstore take the elements in row-major order.
 void expand_packed_access(Builder *b, Op *op) {
   const Type *vector = accessed_vector(op);
-  bool reads = op->results.count, is_strided = !has_unit_stride(accessed_base(op)->type);
-  if (rank_of(vector) == 1 && !is_strided)
-    return;
-  Access row = access_of(b, op);
-  Value **data = reads ? &row.pass_thru : &row.value;
-  *data = reshape_vector(b, *data, INTS(element_count(vector)));
-  row.mask = reshape_vector(b, row.mask, (*data)->type->shape);
-  Value *read = NULL;
-  if (is_strided) {
-    row.offsets = set_lanes_before(b, row.mask);
-    read = access_row(b, &row);
-  } else {
-    Op *flat =
-        BUILD(b, op->code,
-              .groups = GROUPS(VALUES(row.base), row.indices, VALUES(row.mask), VALUES(*data)));
-    read = reads ? op_result(flat) : NULL;
-  }
-  op_replace(op, reads ? VALUES(reshape_vector(b, read, vector->shape)) : NO_VALUES);
+  if (rank_of(vector) > 1 || element_count(vector) > MOST_BRANCHING_LANES ||
+      !has_unit_stride(accessed_base(op)->type))
+    access_lane_by_lane(b, op);
 }
 
 static int64_t buffer_size(const Type *memref) {

@@ -12,7 +12,7 @@
 enum {
   MOST_MASKED_BYTES = 1024,
   MOST_SINGLE_ELEMENTS = 64, // that are moved one at a time in unrolled code
-  NARROWEST_MASKED_LANE = 4, // in bytes; LLVM branches on each narrower lane
+
 };
 
 typedef struct {

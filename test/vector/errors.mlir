@@ -42,3 +42,9 @@ func.func @f(%x: f32) {
   vector.print %0 : vector<4096x4096xf32>
   return
 }
+// -----
+func.func @f() {
+  %0 = arith.constant dense<1.0> : vector<3000000000xf32>
+  vector.print %0 : vector<3000000000xf32> // error: at most 1048576 elements
+  return
+}

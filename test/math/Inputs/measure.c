@@ -115,19 +115,52 @@ static double random_f64(int64_t turn) {
   }
 }
 
+// Whether each result is within 1 ULP of the f64 function's, which is far quicker to ask than libm.
+static bool agrees_with_f64(int function, const float *xs) {
+  float results[LANES];
+  double wide_xs[LANES], wide[LANES];
+  for (int i = 0; i < LANES; i++)
+    wide_xs[i] = xs[i];
+  apply_f32(function, xs, xs, results);
+  apply_f64(function, wide_xs, wide_xs, wide);
+  int agreeing = 0;
+  for (int i = 0; i < LANES; i++)
+    agreeing += (results[i] == (float)wide[i] && !signbit(results[i]) == !signbit(wide[i])) ||
+                (isnan(results[i]) && isnan(wide[i])) ||
+                fabs(results[i] - wide[i]) < fabs(wide[i]) * (FLT_EPSILON / 2);
+  return agreeing == LANES;
+}
+
+// Angles from 2^17 on are libm's own work, and slow, so they are only sampled.
+static void sweep_f32(Trial *trial, int64_t stride) {
+  enum { HUGE_ANGLE_STRIDE = 1021 };
+  double (*reference)(double) = functions[trial->function].for_f32;
+  bool takes_angle = reference == sin || reference == cos || reference == tan;
+  for (int64_t next = 0; next <= UINT32_MAX;) {
+    float xs[LANES];
+    for (int i = 0; i < LANES; i++, next += stride)
+      memcpy(&xs[i], &(uint32_t){(uint32_t)next}, sizeof xs[i]);
+    if (takes_angle && stride < HUGE_ANGLE_STRIDE && fabsf(xs[0]) >= 0x1p17F)
+      next += (int64_t)LANES * HUGE_ANGLE_STRIDE;
+    if (reference && stride == 1 && agrees_with_f64(trial->function, xs))
+      continue;
+    for (int i = 0; i < LANES; i++)
+      try(trial, xs[i], exponent_for(trial, xs[i]));
+  }
+}
+
 static bool measure(Trial trial, int64_t stride, int64_t samples) {
   const int count = sizeof specials / sizeof *specials;
   for (int i = 0; i < 2 * count; i++)
     for (int j = 0; j < 2 * count; j++)
       try(&trial, i % 2 ? -specials[i / 2] : specials[i / 2],
           j % 2 ? -specials[j / 2] : specials[j / 2]);
-  for (int64_t i = 0; i < (trial.is_f64 ? samples : INT64_C(1) << 32);
-       i += trial.is_f64 ? 1 : stride) {
-    float pattern;
-    memcpy(&pattern, &(uint32_t){(uint32_t)i}, sizeof pattern);
-    double x = trial.is_f64 ? random_f64(i) : pattern;
+  for (int64_t i = 0; trial.is_f64 && i < samples; i++) {
+    double x = random_f64(i);
     try(&trial, x, exponent_for(&trial, x));
   }
+  if (!trial.is_f64)
+    sweep_f32(&trial, stride);
   printf("%s f%d: %.2f ULP at %.17g\n", functions[trial.function].name, trial.is_f64 ? 64 : 32,
          trial.worst, trial.worst_x);
   return !fflush(stdout) && trial.worst <= ALLOWED_ULP;
