@@ -3,6 +3,7 @@
 // which takes pointers to descriptors, and first a pointer for a result that is a struct.
 #include "codegen/llvm.h"
 #include "frontend/ir/constraint.h"
+#include "frontend/ir/verify.h"
 
 static const char c_prefix[] = "_mlir_ciface_";
 
@@ -85,6 +86,8 @@ static LLVMValueRef add_llvm_function(Generator *g, const Op *op, LLVMTypeRef ty
 }
 
 void declare_function(Generator *g, const Op *op) {
+  REQUIRE(op, !op_body(op, 0) || !starts_with(symbol_name(op), "llvm."),
+          "cannot have a body, since names that start with 'llvm.' are LLVM's");
   LLVMTypeRef type = llvm_signature(g, signature_of(op));
   if (op->code == OP_LLVM_FUNC) {
     map_put(&g->symbols, op, add_llvm_function(g, op, type));

@@ -32,7 +32,8 @@ Emitter emit_llvm_call, emit_llvm_landingpad, emit_llvm_indirectbr, emit_llvm_bl
 
 // ---- llvm_intrinsics.c
 
-Emitter emit_plain_intrinsic, emit_named_intrinsic, emit_coro_end, emit_inline_asm;
+Emitter emit_plain_intrinsic, emit_named_intrinsic, emit_strided_access, emit_coro_end,
+    emit_inline_asm;
 
 static inline Parts packed_values(Generator *g, Values values) {
   Parts packed = {0};

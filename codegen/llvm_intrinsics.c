@@ -87,9 +87,22 @@ static const char *intrinsic_name(const Op *op) {
   return format(op->ctx, is_vararg ? "llvm.va_%s" : "llvm.%s", name + (is_vararg ? 2 : 0));
 }
 
+// Scalable vectors have their least size here, so this cannot be checked earlier.
+static void require_part_within(const Op *op) {
+  int64_t position = op_int(op, "pos"), lanes = element_count(op_value(op, "part")->type);
+  REQUIRE(op,
+          position >= 0 && position % lanes == 0 &&
+              position <= element_count(op_value(op, "whole")->type) - lanes,
+          "expects a position within the vector that is a multiple of %lld", (long long)lanes);
+}
+
 // The operands, and then the required attributes. A masked read may leave out its fill, and an
 // alignment becomes an attribute of the address.
 void emit_plain_intrinsic(Generator *g, const Op *op) {
+  if (op->code == OP_LLVM_INTR_CORO_ID)
+    add_function_attribute(g, g->function, "presplitcoroutine");
+  if (op->code == OP_LLVM_INTR_VECTOR_EXTRACT || op->code == OP_LLVM_INTR_VECTOR_INSERT)
+    require_part_within(op);
   Values operands = op->code == OP_LLVM_INTR_ASSUME ? op_group(op, "a") : op->operands;
   Parts args = packed_values(g, operands);
   if (find_slot(op->schema, "pass_thru") >= 0 && !op_value(op, "pass_thru"))
@@ -114,6 +127,26 @@ void emit_named_intrinsic(Generator *g, const Op *op) {
           "has operand bundles, which mlirc cannot compile");
   Parts args = packed_values(g, op_group(op, "args"));
   bind_result(g, op, call_named(g, op, name, args, llvm_result(g, op)));
+}
+
+// Most of LLVM's targets lack these, so they become a gather or a scatter.
+void emit_strided_access(Generator *g, const Op *op) {
+  Parts args = all_parts(g, op->operands), steps = {0};
+  int base = find_slot(op->schema, "a");
+  for (int64_t lane = 0; lane < element_count(op_value(op, "mask")->type); lane++)
+    PUSH(g->ctx, steps, int64(g, lane));
+  LLVMValueRef lanes = LLVMConstVector(steps.at, (unsigned)steps.count);
+  LLVMValueRef stride = LLVMBuildIntCast2(g->b, args.at[base + 1], g->i64, true, "");
+  stride = LLVMBuildInsertElement(g->b, lanes, stride, steps.at[0], "");
+  stride =
+      LLVMBuildShuffleVector(g->b, stride, stride, LLVMConstNull(with_lanes(g->i32, lanes)), "");
+  LLVMValueRef offsets = LLVMBuildMul(g->b, lanes, stride, "");
+  args.at[base + 1] =
+      LLVMBuildGEP2(g->b, LLVMInt8TypeInContext(g->llvm), args.at[base], &offsets, 1, "");
+  args.at[1] = base ? args.at[0] : args.at[1];
+  bind_result(g, op,
+              call_named(g, op, base ? "llvm.vp.scatter" : "llvm.vp.gather", DROP(args, 1),
+                         llvm_result(g, op)));
 }
 
 // LLVM's has no result. The op's tells whether this is a resumed part of the coroutine.

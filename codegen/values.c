@@ -207,9 +207,19 @@ static LLVMValueRef number_constant(Generator *g, const Attr *number, LLVMTypeRe
 // Whole arrays of plain numbers go to LLVM as bytes.
 static bool is_plain_array(Generator *g, const Attr *dense, LLVMTypeRef type) {
   const Type *element = dense->type->element;
-  return LLVMGetTypeKind(type) == LLVMArrayTypeKind && !is_splat(dense) && element->width >= 8 &&
+  return LLVMGetTypeKind(type) == LLVMArrayTypeKind && element->width >= 8 &&
          element->width <= 64 && element->width == 8 * storage_size(element) &&
          LLVMGetElementType(type) == llvm_type(g, element);
+}
+
+static LLVMValueRef plain_array(Generator *g, const Attr *dense, LLVMTypeRef type, int64_t *next) {
+  size_t size = attr_element_size(dense->type->element), count = member_count(type);
+  Text repeated = scratch_text(g->ctx);
+  for (size_t i = 0; is_splat(dense) && i < count; i++)
+    text_append(&repeated, dense->bytes.at, size);
+  const char *bytes = is_splat(dense) ? repeated.at : dense->bytes.at + size * (size_t)*next;
+  *next += (int64_t)count;
+  return LLVMConstDataArray(LLVMGetElementType(type), bytes, size * count);
 }
 
 // Takes the elements from `*next` on, for however `type` nests them.
@@ -220,12 +230,8 @@ static LLVMValueRef elements_constant(Generator *g, const Attr *dense, LLVMTypeR
     return llvm_constant(g, dense_element(dense, (*next)++), type);
   LLVMTypeRef inner = LLVMGetElementType(type);
   unsigned count = is_row ? LLVMGetVectorSize(type) : member_count(type);
-  if (is_plain_array(g, dense, type)) {
-    size_t size = attr_element_size(dense->type->element);
-    *next += count;
-    return LLVMConstDataArray(inner, dense->bytes.at + size * (size_t)(*next - count),
-                              size * count);
-  }
+  if (is_plain_array(g, dense, type))
+    return plain_array(g, dense, type, next);
   LLVMValueRef *members = NEW_ARRAY(&g->ctx->scratch, LLVMValueRef, count);
   for (unsigned i = 0; i < count; i++)
     members[i] = i && is_splat(dense) ? members[0] : elements_constant(g, dense, inner, next);
@@ -254,7 +260,13 @@ LLVMValueRef llvm_constant(Generator *g, const Attr *attr, LLVMTypeRef type) {
   switch (attr->kind) {
   case ATTR_INTEGER:
   case ATTR_FLOAT: return number_constant(g, attr, type);
-  case ATTR_DENSE: return elements_constant(g, attr, type, &next);
+  case ATTR_DENSE:
+    if (is_splat(attr) &&
+        (uint64_t)size_multiply(element_count(attr->type), storage_size(attr->type->element)) >
+            MAX_SPREAD_BYTES)
+      error_at(g->ctx, g->loc, "a repeated constant other than zero may take at most %d MiB",
+               MAX_SPREAD_BYTES >> 20);
+    return elements_constant(g, attr, type, &next);
   case ATTR_STRING:
     return LLVMConstStringInContext2(g->llvm, attr->bytes.at, attr->bytes.size, true);
   case ATTR_ARRAY: return aggregate_constant(g, attr->elements, type);

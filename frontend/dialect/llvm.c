@@ -96,7 +96,6 @@ static const Directive directives[] = {
     {"targets", parse_branch_targets, print_branch_targets, NULL},
     {"token", parse_token, print_token, NULL},
     {"untyped", parse_untyped, print_untyped, NULL},
-    {"vararg", parse_vararg, print_vararg, NULL},
     {"word", parse_llvm_word, print_llvm_word, NULL},
     {0},
 };

@@ -13,25 +13,12 @@ Values call_arguments(const Op *call) {
   return DROP(op_group(call, "args"), is_indirect(call->schema, call->attrs));
 }
 
-static const Op *direct_callee(const Op *call) {
-  const Op *callee = op_attr(call, "callee") ? referenced_symbol(call, "callee") : NULL;
-  return callee && callee->code == OP_LLVM_FUNC ? callee : NULL;
-}
-
-// Older releases leave the variadic type to the callee.
-static const Type *variadic_type(const Op *call) {
-  const Op *callee = direct_callee(call);
+const Type *called_type(const Op *call) {
   if (op_attr(call, "var_callee_type"))
     return op_attr(call, "var_callee_type")->type;
-  return callee && signature_of(callee)->flags & TYPE_VARIADIC ? signature_of(callee) : NULL;
-}
-
-const Type *called_type(const Op *call) {
-  const Type *variadic = variadic_type(call);
-  return variadic ? variadic
-                  : make_type(call->ctx, (Type){.kind = TYPE_LLVM_FUNC,
-                                                .inputs = types_of(call_arguments(call)),
-                                                .results = types_of(call->results)});
+  return make_type(call->ctx, (Type){.kind = TYPE_LLVM_FUNC,
+                                     .inputs = types_of(call_arguments(call)),
+                                     .results = types_of(call->results)});
 }
 
 // (symbol | operand) '(' operands ')'
@@ -51,21 +38,6 @@ void print_callee(Printer *p, const Op *op, Names args) {
   else
     PRINT(p, op->operands.at[0]);
   PRINT(p, "(", call_arguments(op), ")");
-}
-
-// ['vararg' '(' type ')']
-void parse_vararg(Parser *p, OpParse *op, Names args) {
-  if (!consume(p, "vararg"))
-    return;
-  expect(p, "(");
-  give_attr(p, op, args.at[0], type_attr(parse_type(p)));
-  expect(p, ")");
-}
-
-void print_vararg(Printer *p, const Op *op, Names args) {
-  (void)args;
-  if (variadic_type(op))
-    PRINT(p, "vararg(", variadic_type(op), ")");
 }
 
 // '(' [operands ':' types] ')', which adds to a slot. Gives the number of operands.
@@ -172,8 +144,12 @@ static void verify_callee(const Op *op) {
 
 void verify_llvm_call(const Op *op) {
   verify_callee(op);
-  if (direct_callee(op))
-    verify_call_types(op, call_arguments(op), signature_of(direct_callee(op)));
+  if (!op_attr(op, "callee"))
+    return;
+  const Type *signature = signature_of(referenced_symbol(op, "callee"));
+  REQUIRE(op, !(signature->flags & TYPE_VARIADIC) || op_attr(op, "var_callee_type"),
+          "calls a variadic function, so it needs 'vararg(%s)'", type_text(signature));
+  verify_call_types(op, call_arguments(op), signature);
 }
 
 void verify_llvm_invoke(const Op *op) {

@@ -27,9 +27,9 @@ Verifier verify_llvm_func, verify_llvm_func_body, verify_llvm_global, verify_llv
 
 // ---- llvm_control.c
 
-DirectiveParser parse_callee, parse_vararg, parse_bundles, parse_call_type, parse_llvm_cases,
+DirectiveParser parse_callee, parse_bundles, parse_call_type, parse_llvm_cases,
     parse_branch_targets, parse_landing_clauses;
-DirectivePrinter print_callee, print_vararg, print_bundles, print_call_type, print_llvm_cases,
+DirectivePrinter print_callee, print_bundles, print_call_type, print_llvm_cases,
     print_branch_targets, print_landing_clauses;
 Verifier verify_llvm_return, verify_llvm_switch, verify_llvm_call, verify_llvm_invoke,
     verify_llvm_call_intrinsic, verify_llvm_bundles, verify_llvm_landingpad, verify_llvm_inline_asm,

@@ -20,6 +20,12 @@ llvm.func @vectors(%v: !v, %mask: !mask, %two: i32) attributes {no_inline} {
   llvm.intr.masked.store %v, %slot, %mask {alignment = 4 : i32} : !v, !mask into !llvm.ptr
   %merged = llvm.intr.masked.load %slot, %mask, %square {alignment = 4 : i32} : (!llvm.ptr, !mask, !v) -> !v
   vector.print %merged : !v
+  // CHECK-NEXT: ( 1, 3 )
+  %eight = llvm.mlir.constant(8 : i16) : i16
+  %both = llvm.mlir.constant(dense<true> : vector<2xi1>) : vector<2xi1>
+  %strided = "llvm.intr.experimental.vp.strided.load"(%slot, %eight, %both, %two)
+      : (!llvm.ptr, i16, vector<2xi1>, i32) -> vector<2xi32>
+  vector.print %strided : vector<2xi32>
   // CHECK-NEXT: ( 3, 4 )
   %half = llvm.intr.vector.extract %v[2] : vector<2xi32> from !v
   vector.print %half : vector<2xi32>
