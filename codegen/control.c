@@ -88,7 +88,7 @@ static void emit_for(Generator *g, const Op *op) {
   LLVMBuildCondBr(g->b, LLVMBuildICmp(g->b, less, lower, upper, ""), loop, done);
 
   continue_in(g, loop);
-  generate_scope(g, body, grows_stack(body));
+  generate_scope(g, body, grows_stack(op));
   LLVMValueRef index = scalar(g, body->args.at[0]);
   LLVMValueRef next = (is_unsigned ? LLVMBuildNUWAdd : LLVMBuildNSWAdd)(g->b, index, step, "");
   LLVMValueRef again =

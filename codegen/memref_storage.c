@@ -84,18 +84,32 @@ LLVMValueRef stack_room(Generator *g, const Value *memref, LLVMTypeRef type, LLV
   return entry_alloca(g, LLVMArrayType2(type, LLVMConstIntGetZExtValue(count)));
 }
 
-bool grows_stack(const Block *block) {
-  FOR_EACH (value, block->last->operands)
-    if (is_memref(value->type) || is_pointer(value->type))
-      return false;
-  FOR_EACH_OP (op, block) {
-    if (op->code == OP_MEMREF_ALLOCA && (op->operands.count || escapes(op_result(op))))
+// The descriptor of an unranked memref is on the stack too.
+static bool takes_stack(const Op *op) {
+  FOR_EACH (result, op->results)
+    if (is_unranked(result->type) && (op->code == OP_MEMREF_RESHAPE || !has_trait(op, VIEW)))
       return true;
-    for (int i = 0; i < op->regions.count && !has_trait(op, LOOP); i++)
-      if (op->code != OP_MEMREF_ALLOCA_SCOPE && op_body(op, i) && grows_stack(op_body(op, i)))
-        return true;
-  }
+  if (op->code == OP_MEMREF_ALLOCA)
+    return op->operands.count || escapes(op_result(op));
+  if (has_trait(op, LOOP) || op->code == OP_MEMREF_ALLOCA_SCOPE)
+    return false;
+  FOR_EACH (region, op->regions)
+    FOR_EACH (block, region->blocks)
+      FOR_EACH_OP (inner, block)
+        if (takes_stack(inner))
+          return true;
   return false;
+}
+
+bool grows_stack(const Op *loop) {
+  bool grows = false;
+  FOR_EACH_OP (op, op_body(loop, 0))
+    grows |= takes_stack(op);
+  FOR_EACH (result, loop->results)
+    grows &= !is_memref(result->type) && !is_pointer(result->type);
+  FOR_EACH (op, grows ? nested_ops(loop) : (Ops){0})
+    grows &= op->code != OP_MEMREF_STORE || !is_memref(operand_type(op, 0));
+  return grows;
 }
 
 LLVMValueRef save_stack(Generator *g) {

@@ -196,8 +196,15 @@ static void expand_copy(Builder *b, Op *op) {
   op_erase(op);
 }
 
-static void expand_atomic_rmw(Builder *b, Op *op) {
+static void expand_atomic(Builder *b, Op *op) {
+  enum { WIDEST_ATOMIC = 128 };
+  REQUIRE(op, result_type(op)->width <= WIDEST_ATOMIC, "is supported only up to %d bits",
+          WIDEST_ATOMIC);
   expand_access(b, op);
+}
+
+static void expand_atomic_rmw(Builder *b, Op *op) {
+  expand_atomic(b, op);
   AtomicKind kind = (AtomicKind)op_int(op, "kind");
   const Type *type = result_type(op);
   if (is_integer(type) && type->width == 8 * storage_size(type) && kind != ATOMIC_MULI)
@@ -260,7 +267,7 @@ Expansion *const memref_expansions[OP_COUNT] = {
     [OP_MEMREF_COPY] = expand_copy,
     [OP_MEMREF_DMA_START] = expand_dma_start,
     [OP_MEMREF_DMA_WAIT] = expand_dma_wait,
-    [OP_MEMREF_GENERIC_ATOMIC_RMW] = expand_access,
+    [OP_MEMREF_GENERIC_ATOMIC_RMW] = expand_atomic,
     [OP_MEMREF_LOAD] = expand_access,
     [OP_MEMREF_PREFETCH] = expand_access,
     [OP_MEMREF_RESHAPE] = expand_reshape,
