@@ -175,6 +175,19 @@ static Target target_of(const Description *d) {
   return targets[row].target;
 }
 
+// Asking takes LLVM a millisecond, so the extensions of AVX-512 are passed over if it is absent.
+static uint64_t features_to_check(const Description *d) {
+  uint64_t features = 0;
+  bool has_avx512 = true;
+  for (int i = 0; i < COUNT_OF(checked_features); i++) {
+    const char *name = checked_features[i];
+    bool is_present = (has_avx512 || !starts_with(name, "avx512")) && has_feature(d, name);
+    has_avx512 &= is_present || !same_text(name, "avx512f");
+    features |= (uint64_t)is_present << i;
+  }
+  return features;
+}
+
 // AMD's SSE4a gains nothing, and would keep a program from Intel's CPUs and from valgrind.
 static const char *host_features(void) {
   char *features = LLVMGetHostCPUFeatures(), *sse4a = strstr(features, "+sse4a");
@@ -224,7 +237,7 @@ Machine create_machine(Context *ctx, const MachineOptions *options) {
                      .debug_info = options->debug_info,
                      .is_jit = options->is_jit,
                      .marks_sites = options->marks_sites};
-  for (int i = 0; options->is_program && i < COUNT_OF(checked_features); i++)
-    machine.cpu_features |= (uint64_t)has_feature(&d, checked_features[i]) << i;
+  if (options->is_program)
+    machine.cpu_features = features_to_check(&d);
   return machine;
 }

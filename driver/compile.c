@@ -60,8 +60,12 @@ Bytes compile_library(Op *module, const Options *options, OutputFormat format) {
 static void make_program(Op *module, const Options *options, bool alone) {
   if (options->sanitize)
     sanitize(module, NULL);
+  bool may_repeat = options->command == COMMAND_EXECUTABLE;
+  FOR_EACH (option, options->data_options)
+    may_repeat |= starts_with(option, "bench");
   add_entry(module, options->entry,
-            (alone ? ENTRY_ALONE : 0) | (options->is_runner ? ENTRY_PRINTS_STATUS : 0) |
+            (may_repeat ? ENTRY_MAY_REPEAT : 0) | (alone ? ENTRY_ALONE : 0) |
+                (options->is_runner ? ENTRY_PRINTS_STATUS : 0) |
                 (options->data_options.count ? ENTRY_TAKES_OPTIONS : 0));
 }
 

@@ -108,7 +108,7 @@ void add_entry(Op *module, const char *name, EntryFlags flags) {
   bool returns_status = !(flags & ENTRY_PRINTS_STATUS) && same_text(name, "main") &&
                         results.count == 1 && results.at[0] == i32;
   Value *status = flags & ENTRY_TAKES_OPTIONS || needs_data(signature_of(function))
-                      ? call_with_data(&b, function, returns_status)
+                      ? call_with_data(&b, function, returns_status, flags & ENTRY_MAY_REPEAT)
                       : call_plainly(&b, function, returns_status);
   BUILD(&b, OP_FUNC_RETURN, VALUES(status));
 }

@@ -295,51 +295,64 @@ static void begin_call(Builder *b, const Op *function, int result_count, bool ar
               idx(b, result_count), idx(b, are_optional)));
 }
 
-static Values timed_call(Builder *b, const Op *function, Values held) {
+typedef struct {
+  const Op *function;
+  Values held;     // for each argument
+  Values in_place; // the arguments that stand for results
+  bool returns_status;
+} Call;
+
+// Gives the exit status.
+static Value *call_once(Builder *b, const Call *call) {
   Values args = {0};
-  FOR_EACH (type, signature_of(function)->inputs)
-    PUSH(b->ctx, args, value_for_call(b, held.at[args.count], type));
+  FOR_EACH (type, signature_of(call->function)->inputs)
+    PUSH(b->ctx, args, value_for_call(b, call->held.at[args.count], type));
   tell(b, "mlirc_start_timer", NO_VALUES);
-  Values results = call_symbol(b, function, args);
+  Values results = call_symbol(b, call->function, args);
   tell(b, "mlirc_stop_timer", NO_VALUES);
-  return results;
+  if (call->returns_status)
+    return results.at[0];
+  Values outputs = results.count ? results : call->in_place;
+  for (int i = 0; i < outputs.count; i++)
+    write_result(b, outputs.at[i], idx(b, i));
+  for (int i = 0; i < results.count; i++)
+    if (is_memref(results.at[i]->type) && returns_allocation(call->function, i))
+      deallocate(b, results.at[i]);
+  return zero_of(integer_type(b->ctx, 32));
+}
+
+static Value *call_repeatedly(Builder *b, const Call *call) {
+  Loop calls =
+      while_begin(b, VALUES(number_of(bool_type(b->ctx), 1), zero_of(integer_type(b->ctx, 32))));
+  while_do(b, &calls, calls.carried.at[0]);
+  Value *status = call_once(b, call);
+  Value *again = is_nonzero(b, ask(b, "mlirc_call_again", NO_VALUES));
+  return while_end(b, &calls, VALUES(again, status)).at[1];
 }
 
 // A function with no results leaves its work in its memref arguments, so those can be written.
-Value *call_with_data(Builder *b, Op *function, bool returns_status) {
+Value *call_with_data(Builder *b, Op *function, bool returns_status, bool may_repeat) {
   const Type *signature = signature_of(function);
   require_carriers(function, signature->inputs, "an argument");
   require_carriers(function, signature->results, "a result");
   op_set_attr(function, "no_inline", unit_attr(b->ctx));
-  bool keeps_memrefs = may_free_arguments(op_parent(function)),
-       in_place = !signature->results.count;
+  bool keeps_memrefs = may_free_arguments(op_parent(function));
   int output_count = signature->results.count - returns_status;
   FOR_EACH (type, signature->inputs)
-    output_count += in_place && is_memref(type);
-  begin_call(b, function, output_count, in_place);
+    output_count += !signature->results.count && is_memref(type);
+  begin_call(b, function, output_count, !signature->results.count);
 
-  Values held = {0}, allocations = {0}, outputs = {0};
+  Call call = {.function = function, .returns_status = returns_status};
+  Values allocations = {0};
   FOR_EACH (type, signature->inputs) {
-    Argument argument = read_argument(b, type, held.count);
-    PUSH(b->ctx, held, argument.value);
+    Argument argument = read_argument(b, type, call.held.count);
+    PUSH(b->ctx, call.held, argument.value);
     if (argument.allocation && !(is_memref(type) && keeps_memrefs))
       PUSH(b->ctx, allocations, argument.allocation);
-    if (in_place && is_memref(type))
-      PUSH(b->ctx, outputs, argument.value);
+    if (is_memref(type))
+      PUSH(b->ctx, call.in_place, argument.value);
   }
-  Loop calls =
-      while_begin(b, VALUES(number_of(bool_type(b->ctx), 1), zero_of(integer_type(b->ctx, 32))));
-  while_do(b, &calls, calls.carried.at[0]);
-  Values results = timed_call(b, function, held);
-  for (int i = 0; i < output_count; i++)
-    write_result(b, (in_place ? outputs : results).at[i], idx(b, i));
-  for (int i = 0; i < results.count; i++)
-    if (is_memref(results.at[i]->type) && returns_allocation(function, i))
-      deallocate(b, results.at[i]);
-  Value *again = is_nonzero(b, ask(b, "mlirc_call_again", NO_VALUES));
-  Value *status =
-      while_end(b, &calls, VALUES(again, returns_status ? results.at[0] : calls.carried.at[1]))
-          .at[1];
+  Value *status = may_repeat ? call_repeatedly(b, &call) : call_once(b, &call);
   FOR_EACH (allocation, allocations)
     deallocate(b, allocation);
   return status;
