@@ -39,6 +39,42 @@ static Value *float_as(Builder *b, Value *x, const Type *element) {
   return convert(b, x, element, AS_SIGNED);
 }
 
+// LLVM cannot select these for f80 and f128. Of two equal numbers, the sign bit decides.
+static void expand_extremum(Builder *b, Op *op) {
+  if (element_of(result_type(op))->width <= 64)
+    return;
+  FloatPredicate beats = op->code == OP_ARITH_MAXIMUMF ? FCMP_OGT : FCMP_OLT;
+  Value *x = op->operands.at[0], *y = op->operands.at[1];
+  Value *sign = binary(b, OP_MATH_COPYSIGN, number_of(x->type, 1), x);
+  Value *wins_tie = compare_floats(b, beats, sign, zero_of(x->type));
+  Value *is_tie = compare_floats(b, FCMP_OEQ, x, y);
+  Value *wins = choose(b, is_tie, wins_tie, compare_floats(b, beats, x, y));
+  wins = binary(b, OP_ARITH_ORI, wins, compare_floats(b, FCMP_UNO, x, x));
+  op_replace(op, VALUES(choose(b, wins, x, y)));
+}
+
+// Between 16-bit floats and types of more than 64 bits, compiler-rt lacks some conversions, and
+// LLVM gets those of bf16 vectors wrong. By way of 32 bits they are as exact, given f16's range.
+// A bf16 is widened by its bits, so that LLVM cannot merge the steps again.
+static void expand_far_conversion(Builder *b, Op *op) {
+  Value *x = op->operands.at[0];
+  const Type *from = element_of(x->type), *to = element_of(result_type(op));
+  const Type *f16 = float_type(b->ctx, FLOAT_F16);
+  const Type *middle = with_element(x->type, float_type(b->ctx, FLOAT_F32));
+  if (from->width > 64 && to == f16) {
+    op_replace(op, VALUES(float_as(b, cast(b, meaning_of(op), x, middle), to)));
+  } else if (to->width > 64 && from == f16 && is_integer(to)) {
+    x = convert(b, x, integer_type(b->ctx, 32), AS_SIGNED);
+    op_replace(op, VALUES(convert(b, x, to, AS_SIGNED)));
+  } else if (to->width > 64 && from == float_type(b->ctx, FLOAT_BF16)) {
+    x = cast(b, OP_ARITH_BITCAST, x, with_element(x->type, integer_type(b->ctx, from->width)));
+    x = convert(b, x, integer_type(b->ctx, 32), AS_UNSIGNED);
+    x = binary(b, OP_ARITH_SHLI, x, number_of(x->type, from->width));
+    op_replace(
+        op, VALUES(cast(b, meaning_of(op), cast(b, OP_ARITH_BITCAST, x, middle), result_type(op))));
+  }
+}
+
 // The float whose bits are `steps` further from zero.
 static Value *neighbour(Builder *b, Value *x, int64_t steps) {
   const Type *bits = with_element(x->type, integer_type(b->ctx, element_of(x->type)->width));
@@ -70,10 +106,28 @@ static RoundingMode rounding_mode(const Op *op) {
   return mode < COUNT_OF(from_llvm) ? from_llvm[mode] : ROUND_NEAREST_EVEN;
 }
 
+static Value *truncate_toward_zero(Builder *b, Value *x, const Type *element) {
+  return BUILD_VALUE(b, OP_ARITH_TRUNCF, VALUES(x), .types = TYPES(with_element(x->type, element)),
+                     .attrs = NAMED({"roundingmode", i32_attr(b->ctx, ROUND_TO_ZERO)}));
+}
+
+// An f64 whose last bit is set if digits were lost. It rounds to a narrow type as `x` itself would.
+static Value *round_to_odd(Builder *b, Value *x) {
+  const Type *i64 = integer_type(b->ctx, 64);
+  Value *cut = truncate_toward_zero(b, x, float_type(b->ctx, FLOAT_F64));
+  Value *lost = compare_floats(b, FCMP_ONE, float_as(b, cut, element_of(x->type)), x);
+  Value *bits = cast(b, OP_ARITH_BITCAST, cut, with_element(x->type, i64));
+  bits = binary(b, OP_ARITH_ORI, bits, convert(b, lost, i64, AS_UNSIGNED));
+  return cast(b, OP_ARITH_BITCAST, bits, cut->type);
+}
+
 // Rounds to nearest, and then steps to the other neighbour where the mode wants that one.
 static void expand_truncf(Builder *b, Op *op) {
   RoundingMode mode = rounding_mode(op);
   const Type *element = element_of(result_type(op));
+  if (mode == ROUND_NEAREST_EVEN && element_of(operand_type(op, 0))->width > 64 &&
+      element->width < 32)
+    op_replace(op, VALUES(float_as(b, round_to_odd(b, op->operands.at[0]), element)));
   if (mode == ROUND_NEAREST_EVEN)
     return;
   REQUIRE(op, !element->format->stores_leading_bit, "can round to f80 only to nearest even");
@@ -99,12 +153,8 @@ static Value *scale_as(Builder *b, Value *scale, const Type *element) {
   const FloatFormat *format = float_formats;
   while (!format->exponent_only)
     format++;
-  if (element_of(scale->type)->width > format->width) {
-    const Type *exponent = float_type(b->ctx, (FloatKind)(format - float_formats));
-    scale = BUILD_VALUE(b, OP_ARITH_TRUNCF, VALUES(scale),
-                        .types = TYPES(with_element(scale->type, exponent)),
-                        .attrs = NAMED({"roundingmode", i32_attr(b->ctx, ROUND_TO_ZERO)}));
-  }
+  if (element_of(scale->type)->width > format->width)
+    scale = truncate_toward_zero(b, scale, float_type(b->ctx, (FloatKind)(format - float_formats)));
   return float_as(b, scale, element);
 }
 
@@ -135,6 +185,13 @@ Expansion *const arith_expansions[OP_COUNT] = {
     [OP_ARITH_ADDUI_EXTENDED] = expand_carrying_add,
     [OP_ARITH_CEILDIVSI] = expand_rounded_division,
     [OP_ARITH_CEILDIVUI] = expand_rounded_division,
+    [OP_ARITH_EXTF] = expand_far_conversion,
+    [OP_ARITH_FPTOSI] = expand_far_conversion,
+    [OP_ARITH_FPTOUI] = expand_far_conversion,
+    [OP_ARITH_SITOFP] = expand_far_conversion,
+    [OP_ARITH_UITOFP] = expand_far_conversion,
+    [OP_ARITH_MAXIMUMF] = expand_extremum,
+    [OP_ARITH_MINIMUMF] = expand_extremum,
     [OP_ARITH_FLOORDIVSI] = expand_rounded_division,
     [OP_ARITH_MULSI_EXTENDED] = expand_wide_product,
     [OP_ARITH_MULUI_EXTENDED] = expand_wide_product,

@@ -69,6 +69,33 @@ func.func @powers(%x: vector<4xf32>, %n: vector<4xi64>) attributes {no_inline} {
   return
 }
 
+// CHECK-NEXT: ( 0, nan, nan, 2 )
+// CHECK-NEXT: ( -0, nan, nan, -3 )
+// CHECK-NEXT: -3
+// CHECK-NEXT: -3.01562
+func.func @far_apart(%x: vector<4xbf16>, %y: vector<4xbf16>, %h: f16) attributes {no_inline} {
+  %xq = arith.extf %x : vector<4xbf16> to vector<4xf128>
+  %yq = arith.extf %y : vector<4xbf16> to vector<4xf128>
+  %max = arith.maximumf %xq, %yq : vector<4xf128>
+  vector.print %max : vector<4xf128>
+  %xl = arith.extf %x : vector<4xbf16> to vector<4xf80>
+  %yl = arith.extf %y : vector<4xbf16> to vector<4xf80>
+  %min = arith.minimumf %xl, %yl : vector<4xf80>
+  vector.print %min : vector<4xf80>
+  %whole = arith.fptosi %h : f16 to i128
+  %back = arith.sitofp %whole : i128 to f16
+  vector.print %back : f16
+  // Just past a tie, by less than an f64 can tell.
+  %three = arith.extf %back : f16 to f80
+  %half_step = arith.constant 0.0078125 : f80
+  %trace = arith.constant 1.0e-18 : f80
+  %tie = arith.subf %three, %half_step : f80
+  %past = arith.subf %tie, %trace : f80
+  %rounded = arith.truncf %past : f80 to bf16
+  vector.print %rounded : bf16
+  return
+}
+
 func.func @main() {
   %ties = arith.constant dense<[1.00048828125, -1.00048828125, 1.0001, 1.0e6]> : vector<4xf32>
   call @rounding(%ties) : (vector<4xf32>) -> ()
@@ -81,5 +108,9 @@ func.func @main() {
   %bases = arith.constant dense<[-2.0, -2.0, -2.0, -1.0]> : vector<4xf32>
   %exponents = arith.constant dense<[0, 3, -2, 9223372036854775807]> : vector<4xi64>
   call @powers(%bases, %exponents) : (vector<4xf32>, vector<4xi64>) -> ()
+  %x = arith.constant dense<[-0.0, 0x7fc0, 1.0, 2.0]> : vector<4xbf16>
+  %y = arith.constant dense<[0.0, 1.0, 0x7fc0, -3.0]> : vector<4xbf16>
+  %h = arith.constant -3.5 : f16
+  call @far_apart(%x, %y, %h) : (vector<4xbf16>, vector<4xbf16>, f16) -> ()
   return
 }
