@@ -5,6 +5,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include "codegen/cold.h"
+#include "codegen/data_object.h"
 #include "codegen/debug_info.h"
 #include "lower/heat/heat.h"
 #include "runtime/runtime.h"
@@ -28,11 +29,13 @@ static bool calls_intrinsic(LLVMModuleRef module, const char *prefix) {
 }
 
 // The code generator has no instructions for these intrinsics, so passes must rewrite them.
-static void optimize(LLVMModuleRef module, const Machine *machine) {
+static void optimize(LLVMModuleRef module, int part, const Machine *machine) {
+  static const char tidying_passes[] = "function(sroa,early-cse,simplifycfg,instcombine<no-verify-"
+                                       "fixpoint>,loop-mssa(licm),simplifycfg)";
   if (calls_intrinsic(module, "llvm.matrix."))
     run_passes(module, machine, "lower-matrix-intrinsics");
   if (machine->optimize)
-    run_passes(module, machine, "default<O2>");
+    run_passes(module, machine, part >= FIRST_KERNEL_PART ? tidying_passes : "default<O2>");
   else if (calls_intrinsic(module, "llvm.coro."))
     run_passes(module, machine, "default<O0>");
   if (!machine->optimize)
@@ -60,7 +63,7 @@ static LLVMModuleRef translate(const Op *module, int part, const Machine *machin
 
 LLVMModuleRef generate_llvm(const Op *module, const Machine *machine) {
   LLVMModuleRef llvm = translate(module, ALL_PARTS, machine);
-  optimize(llvm, machine);
+  optimize(llvm, ALL_PARTS, machine);
   return llvm;
 }
 
@@ -70,6 +73,7 @@ void dispose_llvm(LLVMModuleRef module) { LLVMContextDispose(LLVMGetModuleContex
 // for the system to free.
 typedef struct {
   LLVMModuleRef module;
+  int part;
   Machine machine;
   LLVMMemoryBufferRef code;
   char *error;
@@ -114,21 +118,21 @@ static Machine copy_machine(const Machine *machine, bool optimize) {
 
 static void run_job(void *jobs, int64_t index) {
   Job *job = (Job *)jobs + index;
-  optimize(job->module, &job->machine);
+  optimize(job->module, job->part, &job->machine);
   mark_sites(job->module, &job->machine);
   emit(job, LLVMObjectFile);
 }
 
 Objects compile_in_parts(const Op *module, const Machine *machine) {
   Context *ctx = module->ctx;
-  bool in_use[MOST_PARTS] = {0};
+  bool in_use[DATA_PART + 1] = {0};
   FOR_EACH_OP (op, op_body(module, 0))
     in_use[part_of(op)] = true;
   LIST(Job) jobs = {0};
-  for (int part = MOST_PARTS - 1; part >= COLD_PART; part--) {
+  for (int part = DATA_PART - 1; part >= COLD_PART; part--) {
     if (!in_use[part])
       continue;
-    Job job = {.machine = copy_machine(machine, part != COLD_PART)};
+    Job job = {.part = part, .machine = copy_machine(machine, part != COLD_PART)};
     job.module = translate(module, part, &job.machine);
     PUSH(ctx, jobs, job);
   }
@@ -136,5 +140,7 @@ Objects compile_in_parts(const Op *module, const Machine *machine) {
   Objects objects = {0};
   FOR_EACH (job, jobs)
     LIST_PUSH(&ctx->arena, objects, result_of(ctx, &job));
+  if (in_use[DATA_PART])
+    LIST_PUSH(&ctx->arena, objects, data_object(module, objects.at[0]));
   return objects;
 }

@@ -1,4 +1,5 @@
 // Declares a module's symbols, and sends each op to its emitter.
+#include "codegen/data_object.h"
 #include "codegen/debug_info.h"
 #include "codegen/numbers.h"
 #include "frontend/ir/verify.h"
@@ -50,8 +51,8 @@ static bool is_copied(const Op *symbol) {
   if (has_trait(symbol, FUNCTION))
     return !op_body(symbol, 0);
   const Attr *value = symbol->code == OP_MEMREF_GLOBAL ? op_attr(symbol, "initial_value") : NULL;
-  return value && op_attr(symbol, "constant") && !is_public(symbol) &&
-         element_count(op_attr(symbol, "type")->type) <= LARGEST_COPIED;
+  return value && part_of(symbol) != DATA_PART && op_attr(symbol, "constant") &&
+         !is_public(symbol) && element_count(op_attr(symbol, "type")->type) <= LARGEST_COPIED;
 }
 
 typedef struct {
@@ -86,12 +87,11 @@ static bool defines(const Crossings *c, const Op *op) {
                                                 : part_of(op) == c->part;
 }
 
-// A private symbol that another part uses must be visible to the linker, so it gets a name that
-// cannot be a library's.
+// A private symbol that another part uses must be visible to the linker.
 static void share_symbol(Generator *g, const Op *op, bool is_local) {
   LLVMValueRef symbol = map_get(&g->symbols, op);
-  const char *name = format(g->ctx, "%s.local", symbol_name(op));
-  if (is_local && !strchr(symbol_name(op), '.'))
+  const char *name = shared_name(op);
+  if (is_local)
     LLVMSetValueName2(symbol, name, strlen(name));
   LLVMSetLinkage(symbol, LLVMExternalLinkage);
   if (is_local)

@@ -13,7 +13,16 @@
 bool is_cold(const Op *op, const LowerOptions *options);
 
 // `partition` gives each function a part, and each part is compiled by itself. Part 0 has the cold
-// functions and the data.
-enum { COLD_PART, MOST_PARTS = 9 };
+// functions and most data. DATA_PART has the large constants whose attributes hold their very
+// bytes.
+enum {
+  COLD_PART,
+  FIRST_HOT_PART,
+  // The many kernels of a long program, which the schedule has vectorized and unrolled already.
+  // Most of LLVM's passes have nothing to add to them.
+  FIRST_KERNEL_PART = FIRST_HOT_PART + 8,
+  DATA_PART = FIRST_KERNEL_PART + 8,
+};
+enum { DATA_ALIGNMENT = 64 };
 
 static inline int part_of(const Op *symbol) { return (int)op_int(symbol, "mlirc.part"); }

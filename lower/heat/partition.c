@@ -6,6 +6,7 @@
 
 // In ops. Each function and each part has a fixed cost in LLVM, which these sizes pay for.
 enum { MOST_COLD_IN_HOT_FUNCTION = 48, LONG_FUNCTION = 1500, LEAST_PART = 600 };
+enum { MANY_KERNELS = 8 };
 
 static int size_of(const Op *op) { return 1 + nested_ops(op).count; }
 
@@ -73,9 +74,9 @@ static void join_callees(const Map *groups, const Op *function) {
   }
 }
 
-static void assign_parts(Context *ctx, Ops hot) {
+static void assign_parts(Context *ctx, Ops hot, int first_part, int end_part) {
   Map groups = scratch_map(ctx);
-  int total = 0, sizes[MOST_PARTS] = {0};
+  int total = 0, sizes[DATA_PART] = {0};
   FOR_EACH (function, hot) {
     Group *group = NEW(&ctx->scratch, Group);
     total += group->size = size_of(function);
@@ -83,11 +84,11 @@ static void assign_parts(Context *ctx, Ops hot) {
   }
   FOR_EACH (function, hot)
     join_callees(&groups, function);
-  int last_part = MIN(MOST_PARTS - 1, 1 + total / LEAST_PART);
+  int last_part = MIN(end_part - 1, first_part + total / LEAST_PART);
   FOR_EACH (function, hot) {
     Group *group = root_of(map_get(&groups, function));
     if (!group->part) {
-      for (int part = group->part = last_part; part > COLD_PART; part--)
+      for (int part = group->part = last_part; part >= first_part; part--)
         group->part = sizes[part] <= sizes[group->part] ? part : group->part;
       sizes[group->part] += group->size;
     }
@@ -104,20 +105,50 @@ static bool must_stay_whole(const Op *module) {
   return false;
 }
 
+static bool is_vectorized(const Op *function) {
+  bool has_vectors = false;
+  WALK (op, function) {
+    const Op *callee = op->code == OP_FUNC_CALL ? referenced_symbol(op, "callee") : NULL;
+    if (callee && op_body(callee, 0))
+      return false;
+    has_vectors |= op->results.count && is_vector(result_type(op));
+  }
+  return has_vectors && op_attr(function, "no_inline");
+}
+
+static bool is_large_data(const Op *op) {
+  enum { LEAST_BYTES = 1 << 14 };
+  const Attr *value = op->code == OP_MEMREF_GLOBAL ? op_attr(op, "initial_value") : NULL;
+  if (!value || value->kind != ATTR_DENSE || value->bytes.size < LEAST_BYTES)
+    return false;
+  const Type *type = op_attr(op, "type")->type;
+  return op_attr(op, "constant") && !is_public(op) && op_int(op, "alignment") <= DATA_ALIGNMENT &&
+         !type->layout &&
+         (int64_t)value->bytes.size == element_count(type) * storage_size(type->element);
+}
+
 void partition(Op *module, const LowerOptions *options) {
+  Context *ctx = module->ctx;
+  FOR_EACH_OP (op, op_body(module, 0))
+    op_set_attr(op, "mlirc.part", is_large_data(op) ? i64_attr(ctx, DATA_PART) : NULL);
   if (!options->heat)
     return;
-  Context *ctx = module->ctx;
   Outliner outliner = {{.arena = &ctx->scratch}, scratch_map(ctx)};
   FOR_EACH_OP (op, op_body(module, 0))
     if (op->code == OP_FUNC_FUNC && op->regions.at[0]->blocks.count == 1)
       outline_hot_loops(&outliner, op, options);
-  Ops hot = {0};
-  FOR_EACH_OP (op, op_body(module, 0))
-    if (has_trait(op, FUNCTION) && op_body(op, 0) && is_hot_function(op, options))
+  Ops hot = {0}, kernels = {0};
+  FOR_EACH_OP (op, op_body(module, 0)) {
+    if (!has_trait(op, FUNCTION) || !op_body(op, 0) || !is_hot_function(op, options))
+      continue;
+    if (outliner.functions.count >= MANY_KERNELS && is_vectorized(op))
+      PUSH(ctx, kernels, op);
+    else
       PUSH(ctx, hot, op);
-  assign_parts(ctx, hot);
-  if (hot.count && must_stay_whole(module))
+  }
+  assign_parts(ctx, hot, FIRST_HOT_PART, FIRST_KERNEL_PART);
+  assign_parts(ctx, kernels, FIRST_KERNEL_PART, DATA_PART);
+  if (hot.count + kernels.count && must_stay_whole(module))
     FOR_EACH_OP (op, op_body(module, 0))
-      op_set_attr(op, "mlirc.part", i64_attr(ctx, COLD_PART + 1));
+      op_set_attr(op, "mlirc.part", i64_attr(ctx, FIRST_HOT_PART));
 }
