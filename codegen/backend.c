@@ -3,10 +3,12 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <stdatomic.h>
 
 #include "codegen/cold.h"
 #include "codegen/data_object.h"
 #include "codegen/debug_info.h"
+#include "frontend/support/progress.h"
 #include "lower/heat/heat.h"
 #include "runtime/runtime.h"
 
@@ -116,8 +118,15 @@ static Machine copy_machine(const Machine *machine, bool optimize) {
   return copy;
 }
 
-static void run_job(void *jobs, int64_t index) {
-  Job *job = (Job *)jobs + index;
+typedef struct {
+  LIST(Job) jobs;
+  atomic_int started;
+} Batch;
+
+static void run_job(void *captures, int64_t index) {
+  Batch *batch = captures;
+  Job *job = &batch->jobs.at[index];
+  show_progress("generating code", ++batch->started, batch->jobs.count);
   optimize(job->module, job->part, &job->machine);
   mark_sites(job->module, &job->machine);
   emit(job, LLVMObjectFile);
@@ -128,17 +137,18 @@ Objects compile_in_parts(const Op *module, const Machine *machine) {
   bool in_use[DATA_PART + 1] = {0};
   FOR_EACH_OP (op, op_body(module, 0))
     in_use[part_of(op)] = true;
-  LIST(Job) jobs = {0};
+  Batch batch = {0};
   for (int part = DATA_PART - 1; part >= COLD_PART; part--) {
     if (!in_use[part])
       continue;
     Job job = {.part = part, .machine = copy_machine(machine, part != COLD_PART)};
     job.module = translate(module, part, &job.machine);
-    PUSH(ctx, jobs, job);
+    PUSH(ctx, batch.jobs, job);
   }
-  mlirc_run_tasks(run_job, jobs.at, jobs.count);
+  mlirc_run_tasks(run_job, &batch, batch.jobs.count);
+  clear_progress();
   Objects objects = {0};
-  FOR_EACH (job, jobs)
+  FOR_EACH (job, batch.jobs)
     LIST_PUSH(&ctx->arena, objects, result_of(ctx, &job));
   if (in_use[DATA_PART])
     LIST_PUSH(&ctx->arena, objects, data_object(module, objects.at[0]));

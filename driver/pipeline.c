@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "driver/entry.h"
 #include "frontend/ir/verify.h"
+#include "frontend/support/progress.h"
 #include "frontend/text/printer.h"
 #include "lower/loops/passes.h"
 #include "lower/prepare/prepare.h"
@@ -42,12 +42,6 @@ static const Stage *find_stage(Context *ctx, const char *name) {
   error_at(ctx, NO_LOC, "there is no stage '%s'; the stages are %s", name, text_string(&known));
 }
 
-static double milliseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
-}
-
 void run_pass(Op *module, Pass *pass, const LowerOptions *options) {
   pass(module, options);
   if (getenv("MLIRC_VERIFY_EACH"))
@@ -57,11 +51,11 @@ void run_pass(Op *module, Pass *pass, const LowerOptions *options) {
 
 void run_stage(Op *module, const char *name, const LowerOptions *options) {
   const Stage *stage = find_stage(module->ctx, name);
-  double start = milliseconds();
+  double start = elapsed_milliseconds();
   for (int i = 0; i < MOST_PASSES && stage->passes[i]; i++)
     run_pass(module, stage->passes[i], options);
   if (options->time_passes && stage->passes[0])
-    fprintf(stderr, "%10.3f ms  %s\n", milliseconds() - start, name);
+    fprintf(stderr, "%10.3f ms  %s\n", elapsed_milliseconds() - start, name);
   if (options->print_ir_after && find_stage(module->ctx, options->print_ir_after) == stage)
     fputs(print_module(module, false).at, stderr);
 }
@@ -71,6 +65,9 @@ void lower_module(Op *module, const LowerOptions *options) {
   LowerOptions whole = *options;
   whole.entry = ENTRY_SYMBOL;
   whole.heat = options->optimize ? &heat : NULL;
-  for (int i = 0; i < COUNT_OF(pipeline); i++)
+  for (int i = 0; i < COUNT_OF(pipeline); i++) {
+    show_progress(pipeline[i].name, 0, 0);
     run_stage(module, pipeline[i].name, &whole);
+  }
+  clear_progress();
 }
