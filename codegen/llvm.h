@@ -10,6 +10,9 @@
 // Anything else that LLVM has is one part.
 int leaf_count(const Type *type);
 
+// A struct or an array.
+LLVMValueRef constant_aggregate(LLVMTypeRef type, Parts members);
+
 // ---- function.c
 
 LLVMTypeRef llvm_signature(Generator *g, const Type *signature);

@@ -79,16 +79,54 @@ static LLVMValueRef insert_at(Generator *g, LLVMValueRef container, LLVMValueRef
   return LLVMBuildInsertValue(g->b, container, member, index, "");
 }
 
+// Whether the value only goes on to the next insertion.
+static bool is_unfinished(const Value *container) {
+  return defined_by(container, OP_LLVM_INSERTVALUE) && has_one_use(container) &&
+         container->uses->user->code == OP_LLVM_INSERTVALUE && !use_index(container->uses) &&
+         container->uses->user->block == container->op->block;
+}
+
+// LLVM keeps every constant that it makes, so a table is built from all its insertions at once.
+// `chain` has the last one first.
+static LLVMValueRef insert_constants(Generator *g, LLVMValueRef container, Ops chain) {
+  Parts members = {0};
+  while (member_type(result_type(chain.at[0]), members.count))
+    PUSH(g->ctx, members, LLVMGetAggregateElement(container, (unsigned)members.count));
+  for (int i = chain.count - 1; i >= 0; i--) {
+    Ints position = op_ints(chain.at[i], "position");
+    LLVMValueRef *member = &members.at[position.at[0]];
+    *member = insert_at(g, *member, operand(g, chain.at[i], 1), DROP(position, 1));
+  }
+  return constant_aggregate(LLVMTypeOf(container), members);
+}
+
+static LLVMValueRef insert_chain(Generator *g, const Op *last) {
+  Ops chain = {0};
+  PUSH(g->ctx, chain, (Op *)last);
+  while (is_unfinished(LAST(chain)->operands.at[0]))
+    PUSH(g->ctx, chain, LAST(chain)->operands.at[0]->op);
+  LLVMValueRef container = operand(g, LAST(chain), 0);
+  bool is_constant = LLVMIsConstant(container);
+  FOR_EACH (insert, chain)
+    FOR_EACH (part, parts_of(g, insert->operands.at[1]))
+      is_constant &= LLVMIsConstant(part) && op_ints(insert, "position").count;
+  if (is_constant)
+    return insert_constants(g, container, chain);
+  for (int i = chain.count - 1; i >= 0; i--)
+    container =
+        insert_at(g, container, operand(g, chain.at[i], 1), op_ints(chain.at[i], "position"));
+  return container;
+}
+
 static void emit_insertvalue(Generator *g, const Op *op) {
-  Parts parts = COPY(g->ctx, parts_of(g, op->operands.at[0]));
-  if (parts.count > 1) {
+  if (leaf_count(result_type(op)) > 1) {
+    Parts parts = COPY(g->ctx, parts_of(g, op->operands.at[0]));
     Parts member = parts_of(g, op->operands.at[1]);
     memcpy(parts.at + first_leaf(op), member.at, LIST_SIZE(member));
     bind_parts(g, op_result(op), parts);
-    return;
+  } else if (!is_unfinished(op_result(op))) {
+    bind_result(g, op, insert_chain(g, op));
   }
-  LLVMValueRef container = operand(g, op, 0);
-  bind_result(g, op, insert_at(g, container, operand(g, op, 1), op_ints(op, "position")));
 }
 
 static void emit_extractelement(Generator *g, const Op *op) {

@@ -238,7 +238,13 @@ static LLVMValueRef elements_constant(Generator *g, const Attr *dense, LLVMTypeR
   return is_row ? LLVMConstVector(members, count) : LLVMConstArray2(inner, members, count);
 }
 
-static LLVMValueRef aggregate_constant(Generator *g, Attrs attrs, LLVMTypeRef type) {
+LLVMValueRef constant_aggregate(LLVMTypeRef type, Parts members) {
+  return LLVMGetTypeKind(type) == LLVMArrayTypeKind
+             ? LLVMConstArray2(LLVMGetElementType(type), members.at, (uint64_t)members.count)
+             : LLVMConstNamedStruct(type, members.at, (unsigned)members.count);
+}
+
+static LLVMValueRef listed_constant(Generator *g, Attrs attrs, LLVMTypeRef type) {
   bool is_array = LLVMGetTypeKind(type) == LLVMArrayTypeKind;
   Parts members = {0};
   FOR_EACH (attr, attrs)
@@ -246,8 +252,7 @@ static LLVMValueRef aggregate_constant(Generator *g, Attrs attrs, LLVMTypeRef ty
          llvm_constant(g, attr,
                        is_array ? LLVMGetElementType(type)
                                 : LLVMStructGetTypeAtIndex(type, (unsigned)members.count)));
-  return is_array ? LLVMConstArray2(LLVMGetElementType(type), members.at, (uint64_t)members.count)
-                  : LLVMConstNamedStruct(type, members.at, (unsigned)members.count);
+  return constant_aggregate(type, members);
 }
 
 LLVMValueRef llvm_constant(Generator *g, const Attr *attr, LLVMTypeRef type) {
@@ -269,7 +274,7 @@ LLVMValueRef llvm_constant(Generator *g, const Attr *attr, LLVMTypeRef type) {
     return elements_constant(g, attr, type, &next);
   case ATTR_STRING:
     return LLVMConstStringInContext2(g->llvm, attr->bytes.at, attr->bytes.size, true);
-  case ATTR_ARRAY: return aggregate_constant(g, attr->elements, type);
+  case ATTR_ARRAY: return listed_constant(g, attr->elements, type);
   default: error_at(g->ctx, g->loc, "mlirc cannot compile the constant %s", attr_text(attr));
   }
 }

@@ -48,6 +48,28 @@ llvm.func @aggregates() {
   llvm.return
 }
 
+!table = !llvm.array<50 x struct<(i32, i32)>>
+
+// CHECK-NEXT: 2
+// CHECK-NEXT: 9
+llvm.func @tables(%unknown: i32) attributes {no_inline} {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %two = llvm.mlir.constant(2 : i32) : i32
+  %0 = llvm.mlir.zero : !table
+  %1 = llvm.insertvalue %one, %0[49, 1] : !table
+  %2 = llvm.insertvalue %two, %1[49, 1] : !table
+  %3 = llvm.insertvalue %one, %2[49, 0] : !table
+  %row = llvm.extractvalue %3[49] : !table
+  %latest = llvm.extractvalue %row[1] : !llvm.struct<(i32, i32)>
+  vector.print %latest : i32
+  %4 = llvm.insertvalue %unknown, %3[7, 0] : !table
+  %5 = llvm.insertvalue %one, %4[7, 1] : !table
+  %other = llvm.extractvalue %5[7] : !table
+  %given = llvm.extractvalue %other[0] : !llvm.struct<(i32, i32)>
+  vector.print %given : i32
+  llvm.return
+}
+
 // CHECK-NEXT: 5
 // CHECK-NEXT: 0
 // CHECK-NEXT: 10
@@ -69,6 +91,8 @@ llvm.func @atomics() {
 llvm.func @main() {
   llvm.call @globals() : () -> ()
   llvm.call @aggregates() : () -> ()
+  %nine = llvm.mlir.constant(9 : i32) : i32
+  llvm.call @tables(%nine) : (i32) -> ()
   llvm.call @atomics() : () -> ()
   llvm.return
 }
