@@ -167,6 +167,16 @@ static void verify_crd_translate(const Op *op) {
   require_count(op, "results", op->results.count, counts[!to_dims]);
 }
 
+// @encoding(attr): with no `#sparse_tensor.encoding`, after which upstream would take the op's
+// types for the attribute's.
+static void parse_bare_encoding(Parser *p, OpParse *op, Names args) {
+  give_attr(p, op, args.at[0], at_token(p, "<") ? parse_encoding(p) : parse_attr(p));
+}
+
+static void print_bare_encoding(Printer *p, const Op *op, Names args) {
+  PRINT(p, strchr(attr_text(op_attr(op, args.at[0])), '<'));
+}
+
 enum { LEVEL_SIZE, POSITION_COUNT, COORDINATE_COUNT, VALUE_COUNT, SLICE_OFFSET, SLICE_STRIDE };
 
 static void verify_specifier(const Op *op) {
@@ -292,8 +302,8 @@ static const Attr *parse_sparse_attr(Parser *p, const char *mnemonic) {
 
 static const EnumInfo enums[] = {
     {"sort_algorithm", "sparse_tensor.SparseTensorSortAlgorithm", .is_bare = true,
-     .cases = ENUM_CASES({"hybrid_quick_sort", 0}, {"insertion_sort_stable", 1}, {"quick_sort", 2},
-                         {"heap_sort", 3})},
+     .cases = ENUM_CASES({"hybrid_quick_sort", 0}, {"insertion_sort_stable", STABLE_SORT},
+                         {"quick_sort", 2}, {"heap_sort", 3})},
     {"translation", "sparse_tensor.CrdTransDirection", .is_bare = true,
      .cases = ENUM_CASES({"dim_to_lvl", DIMS_TO_LEVELS}, {"lvl_to_dim", LEVELS_TO_DIMS})},
     {"specifier_kind", "sparse_tensor.kind", .is_bare = true,
@@ -305,6 +315,7 @@ static const EnumInfo enums[] = {
 
 static const Directive directives[] = {
     {"buffers_and_lengths", parse_buffers_and_lengths, print_buffers_and_lengths, NULL},
+    {"encoding", parse_bare_encoding, print_bare_encoding, NULL},
     {"level_range", parse_level_range, print_level_range, NULL},
     {"side", parse_side, print_side, NULL},
     {0},

@@ -5,6 +5,7 @@
 #include "frontend/text/syntax.h"
 
 typedef enum { DIMS_TO_LEVELS, LEVELS_TO_DIMS } Translation;
+enum { STABLE_SORT = 1 };
 
 // An iteration space or an iterator is an opaque type with an encoding and a range of levels.
 static inline int first_level(const Type *iteration) { return (int)iteration->shape.at[0]; }

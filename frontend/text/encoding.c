@@ -105,36 +105,6 @@ static AffineExprs parse_level_map(Parser *p, SparseEncoding *encoding) {
   return inverse;
 }
 
-// Up to release 17: "compressed-nu-no" and the like.
-static Level parse_older_level(Parser *p) {
-  Loc loc = here(p);
-  const char *text = parse_string(p).at;
-  size_t length = strcspn(text, "-_");
-  const EnumCase *known = find_enum_case(&level_formats, format(p->ctx, "%.*s", (int)length, text));
-  if (!known || known->value == LEVEL_STRUCTURED)
-    error_at(p->ctx, loc, "unknown level type \"%s\"", text);
-  Level level = {.format = (LevelFormat)known->value};
-  for (text += length; *text; text += 3) {
-    if (starts_with(text + 1, "hi") && level.format == LEVEL_COMPRESSED)
-      level.format = LEVEL_LOOSE_COMPRESSED;
-    else if (starts_with(text + 1, "nu") || starts_with(text + 1, "no"))
-      level.properties |= text[2] == 'u' ? LEVEL_NONUNIQUE : LEVEL_NONORDERED;
-    else
-      error_at(p->ctx, loc, "unknown level property \"%s\"", text + 1);
-  }
-  return level;
-}
-
-// Release 16 had two maps: the blocks, and then their order.
-static void parse_older_map(Parser *p, SparseEncoding *encoding, bool is_first) {
-  Loc loc = here(p);
-  const Attr *map = parse_attr(p), *other = encoding->dim_to_level;
-  const Attr *outer = is_first ? other : map, *inner = is_first ? map : other;
-  if (map->kind != ATTR_AFFINE_MAP || (other && outer->dim_count != inner->exprs.count))
-    error_at(p->ctx, loc, "expected an affine map to the levels");
-  encoding->dim_to_level = other ? compose_maps(outer, inner) : map;
-}
-
 static int parse_width(Parser *p) {
   Loc loc = here(p);
   int64_t width = parse_integer(p);
@@ -147,23 +117,6 @@ static bool consume_key(Parser *p, const char *key) {
   if (!consume(p, key))
     return false;
   expect(p, "=");
-  return true;
-}
-
-static bool parse_older_field(Parser *p, SparseEncoding *encoding) {
-  if (consume_key(p, "dimLevelType") || consume_key(p, "lvlTypes")) {
-    FOR_EACH_ITEM (p, "[", "]")
-      PUSH(p->ctx, encoding->levels, parse_older_level(p));
-  } else if (consume_key(p, "dimSlices") || consume_key(p, "slice")) {
-    FOR_EACH_ITEM (p, "[", "]")
-      parse_slice(p, encoding);
-  } else if (consume_key(p, "dimOrdering") || consume_key(p, "dimToLvl")) {
-    parse_older_map(p, encoding, false);
-  } else if (consume_key(p, "higherOrdering")) {
-    parse_older_map(p, encoding, true);
-  } else {
-    return false;
-  }
   return true;
 }
 
@@ -205,7 +158,7 @@ static bool is_real(const Attr *value) {
 
 static const char *encoding_fault(const SparseEncoding *encoding, AffineExprs inverse) {
   const Attr *map = encoding->dim_to_level;
-  if (!map->dim_count || map->dim_count > MAX_RANK || map->exprs.count > MAX_RANK ||
+  if (!map || !map->dim_count || map->dim_count > MAX_RANK || map->exprs.count > MAX_RANK ||
       map->exprs.count != encoding->levels.count)
     return "a sparse encoding needs a 'map' with 1 to 64 dimensions and levels";
   if (!map->symbol_count && !is_invertible(map))
@@ -232,20 +185,18 @@ const Attr *parse_encoding(Parser *p) {
   for (expect(p, "{"); !consume(p, "}"); consume(p, ",")) {
     if (!encoding.levels.count && consume_key(p, "map"))
       inverse = parse_level_map(p, &encoding);
-    else if (consume_key(p, "posWidth") || consume_key(p, "pointerBitWidth"))
+    else if (consume_key(p, "posWidth"))
       encoding.position_width = parse_width(p);
-    else if (consume_key(p, "crdWidth") || consume_key(p, "indexBitWidth"))
+    else if (consume_key(p, "crdWidth"))
       encoding.coordinate_width = parse_width(p);
     else if (consume_key(p, "explicitVal"))
       encoding.explicit_value = parse_attr(p);
     else if (consume_key(p, "implicitVal"))
       encoding.implicit_value = parse_attr(p);
-    else if (!parse_older_field(p, &encoding))
+    else
       expected(p, "map, posWidth, crdWidth, explicitVal or implicitVal");
   }
   expect(p, ">");
-  if (!encoding.dim_to_level)
-    encoding.dim_to_level = identity_map(p->ctx, encoding.levels.count);
   const char *fault = encoding_fault(&encoding, inverse);
   if (fault)
     error_at(p->ctx, loc, "%s", fault);

@@ -1,113 +1,150 @@
-// Positions are filled in lazily: an entry first closes the empty segments before its own.
 #include "lower/sparsify/assembler.h"
 
-enum { FIRST_CAPACITY = 16 };
+#include "runtime/sparse.h"
 
-static void reserve(Builder *b, Buffer buffer, Value *length) {
-  Value *data = get(b, buffer.data);
-  Branch full = if_begin(b, compare(b, CMP_UGT, length, dim_of(b, data, 0)));
-  Value *capacity = mul(b, length, idx(b, 2));
-  set(b, buffer.data,
-      BUILD_VALUE(b, OP_MEMREF_REALLOC, VALUES(data, capacity), .types = TYPES(data->type)));
-  if_end(b, &full, NO_VALUES);
+enum { ROW, BITS, WORDS, GROUPS_OF_WORDS };
+
+Record parts_begin(Builder *b, const Type *sparse, Values sizes, Value *count, Value *guess) {
+  int width = coordinate_type(sparse)->width;
+  FOR_EACH (size, sizes)
+    if (width < 64)
+      check(b, compare(b, CMP_SLE, size, idx(b, INT64_C(1) << width)),
+            "a dimension is too large for crdWidth");
+  Record parts = known_int(count) == 1
+                     ? stack_record(b, sparse, record_size(sparse))
+                     : (Record){sparse,
+                                allocate_array(b, integer_type(b->ctx, 8),
+                                               mul(b, count, idx(b, record_size(sparse)))),
+                                idx(b, 0)};
+  describe(b, parts, sizes);
+  call_with(b, "mlirc_parts_begin", RECORDS(parts), VALUES(count, guess));
+  return parts;
 }
 
-static void put(Builder *b, Buffer buffer, Value *at, Value *value) {
-  Value *data = get(b, buffer.data);
-  store(b, convert(b, value, data->type->element, AS_UNSIGNED), data, VALUES(at));
+Storage parts_end(Builder *b, Record parts, Values sizes, Value *count) {
+  call_with(b, "mlirc_parts_join", RECORDS(parts), VALUES(count));
+  Storage result = stored_in(b, parts, sizes);
+  if (known_int(count) != 1)
+    deallocate(b, parts.bytes);
+  return result;
 }
 
-// Lengthens the buffer to `length` with copies of `value`.
-static void pad(Builder *b, Buffer buffer, Value *length, Value *value) {
-  reserve(b, buffer, length);
-  Loop gap = for_begin(b, get(b, buffer.length), length, idx(b, 1), NO_VALUES);
-  put(b, buffer, gap.index, value);
-  loop_end(b, &gap);
-  set(b, buffer.length, length);
+static int last_level(const Assembler *a) { return level_count(a->part.type) - 1; }
+
+static void workspace_begin(Builder *b, Assembler *a, Value *blank) {
+  const Type *byte = integer_type(b->ctx, 8);
+  a->workspace =
+      stack_record(b, a->part.type, (int64_t)sizeof(Workspace) + storage_size(blank->type));
+  set(b, record_field(b, a->workspace, offsetof(Workspace, blank), blank->type), blank);
+  call_with(b, "mlirc_workspace_begin", RECORDS(a->workspace, a->part), NO_VALUES);
+  FOR_EACH (element, TYPES(blank->type, index_type(b->ctx), byte, byte))
+    PUSH(b->ctx, a->scratch,
+         get(b, record_field(b, a->workspace, (int64_t)a->scratch.count * DESCRIPTOR,
+                             array_type(element))));
+  a->updates = variable(b, idx(b, 0));
 }
 
-static void push(Builder *b, Buffer buffer, Value *value) {
-  Value *at = get(b, buffer.length), *length = add(b, at, idx(b, 1));
-  reserve(b, buffer, length);
-  put(b, buffer, at, value);
-  set(b, buffer.length, length);
-}
-
-Assembler assembler_begin(Builder *b, const Type *sparse, Values level_sizes) {
-  Assembler a = {sparse, .level_sizes = COPY(b->ctx, level_sizes)};
-  FOR_EACH (element, buffer_elements(sparse)) {
-    Value *data = variable(b, allocate_array(b, element, idx(b, FIRST_CAPACITY)));
-    PUSH(b->ctx, a.buffers, (Buffer){data, variable(b, idx(b, 0))});
-  }
+Assembler assembler_begin(Builder *b, Record parts, Values sizes, Value *part, Value *blank) {
+  int levels = level_count(parts.type);
+  parts.offset = mul(b, part, idx(b, record_size(parts.type)));
+  Assembler a = {parts,
+                 {parts.type, sizes},
+                 .lengths = ZEROED(b->ctx, Values, levels),
+                 .coordinates = ZEROED(b->ctx, Values, levels),
+                 .payloads = ZEROED(b->ctx, Values, levels)};
+  while (is_full(level_of(parts.type, a.first)))
+    a.first++;
+  for (int level = a.first; level < levels; level++)
+    a.lengths.at[level] = variable(b, idx(b, 0));
+  a.first_counts = get(b, buffer_field(b, parts, 0));
+  if (blank)
+    workspace_begin(b, &a, blank);
   return a;
 }
 
-// Whether the segment that starts at `begin` does not yet end with this coordinate.
-static Value *is_new(Builder *b, Buffer coordinates, Value *begin, Value *coordinate) {
-  Value *count = get(b, coordinates.length);
-  Branch empty = if_begin(b, compare(b, CMP_EQ, begin, count));
-  if_else(b, &empty, VALUES(number_of(bool_type(b->ctx), 1)));
-  Value *data = get(b, coordinates.data);
-  Value *last = load_index(b, data, sub(b, count, idx(b, 1)));
-  return if_end(b, &empty, VALUES(compare(b, CMP_NE, last, coordinate))).at[0];
+void assembler_end(Builder *b, const Assembler *a) {
+  Values lengths = {0};
+  FOR_EACH (length, DROP(a->lengths, a->first))
+    PUSH(b->ctx, lengths, get(b, length));
+  call_with(b, "mlirc_part_end", RECORDS(a->part), VALUES(address_of_copy(b, lengths)));
+  if (a->updates)
+    call_with(b, "mlirc_workspace_end", RECORDS(a->workspace), NO_VALUES);
 }
 
-static Value *append_coordinate(Builder *b, const Assembler *a, int level, Value *parent,
-                                Value *coordinate) {
-  Buffer positions = a->buffers.at[positions_index(a->type, level)];
-  Buffer coordinates = a->buffers.at[coordinates_index(a->type, level)];
-  Value *next = add(b, parent, idx(b, 1)), *length = add(b, next, idx(b, 1));
-  pad(b, positions, length, get(b, coordinates.length));
-  if (level + 1 == level_count(a->type)) {
-    push(b, coordinates, coordinate);
-  } else {
-    Value *begin = load_index(b, get(b, positions.data), parent);
-    Branch fresh = if_begin(b, is_new(b, coordinates, begin, coordinate));
-    push(b, coordinates, coordinate);
-    if_end(b, &fresh, NO_VALUES);
+void reserve(Builder *b, Assembler *a, int level, Value *count, Progress progress) {
+  if (level < a->first)
+    return;
+  int buffer = level_buffers(a->part.type, level).coordinates;
+  Value *needed = add(b, get(b, a->lengths.at[level]), count);
+  Value *field = buffer_field(b, a->part, buffer);
+  Branch full = if_begin(b, compare(b, CMP_SGT, needed, dim_of(b, get(b, field), 0)));
+  call_with(b, "mlirc_part_reserve", RECORDS(a->part),
+            VALUES(idx(b, level), needed, progress.done, progress.total));
+  if_end(b, &full, NO_VALUES);
+  a->coordinates.at[level] = get(b, field);
+  a->payloads.at[level] = get(b, buffer_field(b, a->part, buffer + 1));
+}
+
+static void put(Builder *b, Value *value, Value *array, Value *at) {
+  store(b, convert(b, value, array->type->element, AS_UNSIGNED), array, VALUES(at));
+}
+
+static void append(Builder *b, const Assembler *a, int level, Value *coordinate, Value *payload) {
+  Value *at = get(b, a->lengths.at[level]), *next = add(b, at, idx(b, 1));
+  put(b, coordinate, a->coordinates.at[level], at);
+  put(b, payload, a->payloads.at[level], level == last_level(a) ? at : next);
+  set(b, a->lengths.at[level], next);
+}
+
+void append_value(Builder *b, const Assembler *a, Value *coordinate, Value *value) {
+  append(b, a, last_level(a), coordinate, value);
+}
+
+Value *children_begin(Builder *b, const Assembler *a, int level) {
+  return level + 1 < a->first ? NULL : get(b, a->lengths.at[level + 1]);
+}
+
+void children_end(Builder *b, const Assembler *a, Values coordinates, Value *begin) {
+  if (!begin)
+    return;
+  int level = coordinates.count - 1;
+  Value *count = sub(b, get(b, a->lengths.at[level + 1]), begin);
+  if (level >= a->first) {
+    Branch any = if_begin(b, is_nonzero(b, count));
+    append(b, a, level, LAST(coordinates), count);
+    if_end(b, &any, NO_VALUES);
+    return;
   }
-  Value *count = get(b, coordinates.length);
-  put(b, positions, next, count);
-  return sub(b, count, idx(b, 1));
-}
-
-void assembler_append(Builder *b, const Assembler *a, Values level_coordinates, Value *value) {
   Value *position = idx(b, 0);
-  for (int level = 0; level < level_coordinates.count; level++) {
-    Value *coordinate = level_coordinates.at[level];
-    position = level_kind(a->type, level)->is_full
-                   ? add(b, mul(b, position, a->level_sizes.at[level]), coordinate)
-                   : append_coordinate(b, a, level, position, coordinate);
-  }
-  if (level_kind(a->type, level_coordinates.count - 1)->is_full)
-    pad(b, LAST(a->buffers), position, zero_of(value->type));
-  push(b, LAST(a->buffers), value);
+  for (int dense = 0; dense <= level; dense++)
+    position = add(b, mul(b, position, level_size(b, a->shape, dense)), coordinates.at[dense]);
+  put(b, count, a->first_counts, add(b, position, idx(b, 1)));
 }
 
-static void check_fits(Builder *b, Value *count, const Type *stored, const char *message) {
-  if (stored->width < 64)
-    check(b, compare(b, CMP_ULT, count, idx(b, INT64_C(1) << stored->width)), message);
+Value *workspace_load(Builder *b, const Assembler *a, Value *coordinate) {
+  return load(b, a->scratch.at[ROW], VALUES(coordinate));
 }
 
-Storage assembler_end(Builder *b, const Assembler *a) {
-  Value *count = idx(b, 1);
-  for (int level = 0; level < level_count(a->type); level++) {
-    if (level_kind(a->type, level)->is_full) {
-      count = mul(b, count, a->level_sizes.at[level]);
-      continue;
-    }
-    Value *length = add(b, count, idx(b, 1));
-    count = get(b, a->buffers.at[coordinates_index(a->type, level)].length);
-    pad(b, a->buffers.at[positions_index(a->type, level)], length, count);
-    check_fits(b, count, position_type(a->type), "a position is too large for posWidth");
-    Value *size = binary(b, OP_ARITH_MAXSI, a->level_sizes.at[level], idx(b, 1));
-    check_fits(b, sub(b, size, idx(b, 1)), coordinate_type(a->type),
-               "a level is too large for crdWidth");
-  }
-  pad(b, LAST(a->buffers), count, zero_of(a->type->element));
-  Storage storage = {a->type, COPY(b->ctx, a->level_sizes)};
-  FOR_EACH (buffer, a->buffers)
-    FOR_EACH (slot, VALUES(buffer.data, buffer.length))
-      PUSH(b->ctx, storage.fields, get(b, slot));
-  return storage;
+void workspace_store(Builder *b, const Assembler *a, Value *coordinate, Value *value) {
+  store(b, value, a->scratch.at[ROW], VALUES(coordinate));
+  Value *word = binary(b, OP_ARITH_SHRUI, coordinate, idx(b, 6));
+  Value *bit =
+      binary(b, OP_ARITH_SHLI, idx(b, 1), binary(b, OP_ARITH_ANDI, coordinate, idx(b, 63)));
+  Value *bits = binary(b, OP_ARITH_ORI, load(b, a->scratch.at[BITS], VALUES(word)), bit);
+  put(b, bits, a->scratch.at[BITS], word);
+  put(b, idx(b, 1), a->scratch.at[WORDS], word);
+  put(b, idx(b, 1), a->scratch.at[GROUPS_OF_WORDS], binary(b, OP_ARITH_SHRUI, word, idx(b, 6)));
+  set(b, a->updates, add(b, get(b, a->updates), idx(b, 1)));
+}
+
+void workspace_flush(Builder *b, Assembler *a, Progress progress) {
+  int level = last_level(a);
+  Value *updates = get(b, a->updates), *length = a->lengths.at[level];
+  Branch any = if_begin(b, is_nonzero(b, updates));
+  reserve(b, a, level, min_index(b, updates, level_size(b, a->shape, level)), progress);
+  set(b, length,
+      call_for_index(b, "mlirc_workspace_flush", RECORDS(a->workspace, a->part),
+                     VALUES(get(b, length))));
+  set(b, a->updates, idx(b, 0));
+  if_end(b, &any, NO_VALUES);
 }

@@ -1,326 +1,281 @@
-// Each loop is planned as a merge lattice, and then emitted in one of three forms: over every
-// coordinate, over one operand's entries, or as a merge of several. Each point of the lattice gets
-// its own copy of the inner loops, in which the other operands are absent.
+// Around the loops of a kernel: how its output starts and ends, vectors, and threads.
 #include "lower/sparsify/kernel.h"
 
-#include "frontend/ir/verify.h"
+#include "frontend/ir/layout.h"
 #include "lower/emit/structured.h"
-#include "lower/sparsify/body.h"
-#include "lower/sparsify/loop_order.h"
-#include "lower/sparsify/workspace.h"
+#include "lower/heat/heat.h"
+#include "lower/sparsify/nest.h"
 
-enum { MOST_OPERANDS = 16 };
+enum { NO_LOOP = -1 };
 
-typedef struct {
-  const Lowering *l;
-  const Op *op;
-  int output; // among the operands
-  Ints order;
-  Values sizes;              // of the loops
-  Ints loops[MOST_OPERANDS]; // of a sparse operand's levels
-  bool output_is_zero;
-  // A sparse output's entries are made at this depth, or else gathered there in the workspace.
-  int output_depth;
-  bool has_workspace;
-  Assembler assembler;
-  Workspace workspace;
-} Kernel;
+static const Op *generic_of(const Nest *n) { return n->plan.body.generic; }
 
-// Where the loops so far have got to. It is passed by value, so each case has its own.
-typedef struct {
-  int depth;
-  OperandSet absent;
-  Value *positions[MOST_OPERANDS];
-  Values indices; // by loop
-  Value *sum;     // a variable for the output element, once no inner loop moves it
-  Value *visited; // and one that tells whether the body has run for it
-} Cursor;
-
-static Storage storage_of(const Kernel *k, int operand) {
-  return (Storage){operand_type(k->op, operand), k->l->fields.at[operand]};
-}
-
-static bool has_sparse_output(const Kernel *k) { return k->loops[k->output].count; }
-
-static Values subscripts(Builder *b, const Kernel *k, const Cursor *at, int operand) {
-  return apply_affine_map(b, indexing_maps(k->op).at[operand], at->indices);
-}
-
-static Values output_coordinates(Context *ctx, const Kernel *k, const Cursor *at) {
-  Values coordinates = {0};
-  FOR_EACH (loop, k->loops[k->output])
-    PUSH(ctx, coordinates, at->indices.at[loop]);
-  return coordinates;
-}
-
-static Value *read_input(Builder *b, const Kernel *k, const Cursor *at, int operand) {
-  if (at->absent & dim_bit(operand))
-    return NULL;
-  if (k->loops[operand].count)
-    return value_at(b, storage_of(k, operand), at->positions[operand]);
-  Value *field = buffer_of(k->l, operand);
-  return is_memref(field->type) ? load(b, field, subscripts(b, k, at, operand)) : field;
-}
-
-static void emit_body(Builder *b, const Kernel *k, const Cursor *at) {
-  Values args = {0};
-  for (int operand = 0; operand < k->output; operand++)
-    PUSH(b->ctx, args, read_input(b, k, at, operand));
-  Value *last = k->has_workspace ? at->indices.at[LAST(k->loops[k->output])] : NULL;
-  PUSH(b->ctx, args, last ? load(b, k->workspace.values, VALUES(last)) : get(b, at->sum));
-  Value *result = emit_sparse_body(b, k->op, args, at->indices);
-  if (last)
-    workspace_store(b, &k->workspace, last, result);
-  else
-    set(b, at->sum, result);
-  if (at->visited)
-    set(b, at->visited, number_of(bool_type(b->ctx), 1));
-}
-
-static void emit_nest(Builder *b, const Kernel *k, Cursor at);
-
-// The level of an input that the loop at hand runs along, or -1.
-static int current_level(const Kernel *k, const Cursor *at, int operand) {
-  return at->absent & dim_bit(operand) ? -1 : find_int(k->loops[operand], k->order.at[at->depth]);
-}
-
-static OperandSet iterated_operands(const Kernel *k, const Cursor *at) {
-  OperandSet iterated = 0;
-  for (int operand = 0; operand < k->output; operand++) {
-    int level = current_level(k, at, operand);
-    if (level >= 0 && !level_kind(operand_type(k->op, operand), level)->is_full)
-      iterated |= dim_bit(operand);
-  }
-  return iterated;
-}
-
-// Goes on with the inner loops, at a coordinate where just the operands of `point` have entries.
-static void emit_case(Builder *b, const Kernel *k, Cursor at, Value *coordinate, OperandSet point) {
-  OperandSet iterated = iterated_operands(k, &at);
-  for (int operand = 0; operand < k->output; operand++) {
-    int level = current_level(k, &at, operand);
-    if (level >= 0 && !(iterated & dim_bit(operand)))
-      at.positions[operand] =
-          locate_entry(b, storage_of(k, operand), level, at.positions[operand], coordinate);
-  }
-  at.absent |= iterated & ~point;
-  at.indices.at[k->order.at[at.depth++]] = coordinate;
-  emit_nest(b, k, at);
-}
-
-static Range entries_of(Builder *b, const Kernel *k, const Cursor *at, int operand) {
-  int level = current_level(k, at, operand);
-  Storage storage = storage_of(k, operand);
-  return level_kind(storage.type, level)->entries(b, storage, level, at->positions[operand]);
-}
-
-// The stored entries, times the loops that run along no sparse input; 0 if threads cannot help.
-static Value *shareable_work(Builder *b, const Kernel *k, const Cursor *at) {
-  const Attr *output = indexing_maps(k->op).at[k->output];
-  if (at->depth || has_sparse_output(k) || !k->l->options->optimize ||
-      result_of_dim(output, (int)k->order.at[0]) < 0)
-    return idx(b, 0);
-  Values factors = COPY(b->ctx, k->sizes);
-  Value *entries = idx(b, 0);
-  for (int operand = 0; operand < k->output; operand++) {
-    Storage storage = storage_of(k, operand);
-    if (k->loops[operand].count)
-      entries = add(b, entries, storage_buffer(storage, values_index(storage.type)).length);
-    FOR_EACH (loop, k->loops[operand])
-      factors.at[loop] = idx(b, 1);
-  }
-  return mul(b, entries, product_of(b, factors));
-}
-
-// Over every coordinate if `point` is empty, or else over its one operand's entries.
-static void emit_simple_loop(Builder *b, const Kernel *k, Cursor at, OperandSet point) {
-  int operand = point ? __builtin_ctzll(point) : -1;
-  Range range = point ? entries_of(b, k, &at, operand)
-                      : (Range){idx(b, 0), k->sizes.at[k->order.at[at.depth]]};
-  SharedLoop loop = shared_begin(b, range, shareable_work(b, k, &at));
-  Value *coordinate = loop.index;
-  if (point) {
-    at.positions[operand] = loop.index;
-    coordinate =
-        coordinate_at(b, storage_of(k, operand), current_level(k, &at, operand), loop.index);
-  }
-  emit_case(b, k, at, coordinate, point);
-  shared_end(b, &loop);
-}
-
-static Value *all_of(Builder *b, Value *const *conditions, OperandSet point) {
-  Value *all = number_of(bool_type(b->ctx), 1);
-  for (; point; point &= point - 1)
-    all = binary(b, OP_ARITH_ANDI, all, conditions[__builtin_ctzll(point)]);
-  return all;
-}
-
-static void emit_cases(Builder *b, const Kernel *k, Cursor at, Value *coordinate, Lattice points,
-                       Value *const *present) {
-  if (!points.count)
-    return;
-  Branch branch = if_begin(b, all_of(b, present, points.at[0]));
-  emit_case(b, k, at, coordinate, points.at[0]);
-  if_else(b, &branch, NO_VALUES);
-  emit_cases(b, k, at, coordinate, DROP(points, 1), present);
-  if_end(b, &branch, NO_VALUES);
-}
-
-// The next coordinate of an operand, or `size` once it has no more.
-static Value *peek_coordinate(Builder *b, const Kernel *k, const Cursor *at, int operand,
-                              Value *position, Value *has_more, Value *size) {
-  Branch more = if_begin(b, has_more);
-  Value *next = coordinate_at(b, storage_of(k, operand), current_level(k, at, operand), position);
-  if_else(b, &more, VALUES(next));
-  return if_end(b, &more, VALUES(size)).at[0];
-}
-
-// The loop carries the lowest coordinate not yet visited, and then a position for each operand.
-static void emit_merge_loop(Builder *b, const Kernel *k, Cursor at, Lattice lattice) {
-  Value *size = k->sizes.at[k->order.at[at.depth]];
-  Value *ends[MOST_OPERANDS], *has_more[MOST_OPERANDS], *next[MOST_OPERANDS],
-      *present[MOST_OPERANDS];
-  Ints merged = {0};
-  Values carried = COPY(b->ctx, VALUES(idx(b, 0)));
-  for (OperandSet rest = lattice.at[0]; rest; rest &= rest - 1) {
-    PUSH(b->ctx, merged, __builtin_ctzll(rest));
-    Range range = entries_of(b, k, &at, (int)LAST(merged));
-    PUSH(b->ctx, carried, range.begin);
-    ends[LAST(merged)] = range.end;
-  }
-
-  Loop loop = while_begin(b, carried);
-  for (int i = 0; i < merged.count; i++)
-    has_more[merged.at[i]] = compare(b, CMP_ULT, loop.carried.at[i + 1], ends[merged.at[i]]);
-  Value *goes_on = number_of(bool_type(b->ctx), 0);
-  FOR_EACH (point, lattice)
-    goes_on =
-        binary(b, OP_ARITH_ORI, goes_on,
-               point ? all_of(b, has_more, point) : compare(b, CMP_ULT, loop.carried.at[0], size));
-  while_do(b, &loop, goes_on);
-
-  Value *coordinate = visits_everything(lattice) ? loop.carried.at[0] : size;
-  for (int i = 0; i < merged.count; i++) {
-    int operand = (int)merged.at[i];
-    Value *position = loop.carried.at[i + 1];
-    next[operand] = peek_coordinate(b, k, &at, operand, position,
-                                    compare(b, CMP_ULT, position, ends[operand]), size);
-    coordinate = min_index(b, coordinate, next[operand]);
-    at.positions[operand] = position;
-  }
-  carried.at[0] = add(b, coordinate, idx(b, 1));
-  for (int i = 0; i < merged.count; i++) {
-    present[merged.at[i]] = compare(b, CMP_EQ, next[merged.at[i]], coordinate);
-    Value *step = convert(b, present[merged.at[i]], index_type(b->ctx), AS_UNSIGNED);
-    carried.at[i + 1] = add(b, loop.carried.at[i + 1], step);
-  }
-  emit_cases(b, k, at, coordinate, lattice, present);
-  while_end(b, &loop, carried);
-}
-
-static void emit_loop(Builder *b, const Kernel *k, Cursor at) {
-  if (at.depth == k->order.count) {
-    emit_body(b, k, &at);
-    return;
-  }
-  Lattice lattice =
-      body_lattice(k->op, (Presence){at.absent, iterated_operands(k, &at), k->output_is_zero});
-  if (lattice.count == 1 && __builtin_popcountll(lattice.at[0]) <= 1)
-    emit_simple_loop(b, k, at, lattice.at[0]);
-  else if (lattice.count)
-    emit_merge_loop(b, k, at, lattice);
-}
-
-static void emit_dense_element(Builder *b, const Kernel *k, Cursor at) {
-  Value *output = buffer_of(k->l, k->output);
-  Values where = subscripts(b, k, &at, k->output);
-  at.sum = variable(b, load(b, output, where));
-  emit_loop(b, k, at);
-  store(b, get(b, at.sum), output, where);
-}
-
-static void emit_sparse_element(Builder *b, const Kernel *k, Cursor at) {
-  at.sum = variable(b, zero_of(result_type(k->op)->element));
-  at.visited = variable(b, number_of(bool_type(b->ctx), 0));
-  emit_loop(b, k, at);
-  Branch visited = if_begin(b, get(b, at.visited));
-  assembler_append(b, &k->assembler, output_coordinates(b->ctx, k, &at), get(b, at.sum));
-  if_end(b, &visited, NO_VALUES);
-}
-
-static void emit_nest(Builder *b, const Kernel *k, Cursor at) {
-  if (at.depth != k->output_depth) {
-    emit_loop(b, k, at);
-  } else if (k->has_workspace) {
-    emit_loop(b, k, at);
-    Values coordinates = output_coordinates(b->ctx, k, &at);
-    workspace_flush(b, &k->workspace, &k->assembler, SLICE(coordinates, 0, coordinates.count - 1));
-  } else {
-    (has_sparse_output(k) ? emit_sparse_element : emit_dense_element)(b, k, at);
-  }
-}
-
-static Value *operand_dim(Builder *b, const Kernel *k, int operand, int dim) {
-  Storage storage = storage_of(k, operand);
-  return is_sparse(storage.type) ? to_dims(b, storage.type, level_sizes(b, storage)).at[dim]
+static Value *operand_dim(Builder *b, const Nest *n, int operand, int dim) {
+  Storage storage = storage_of(n, operand);
+  return is_sparse(storage.type) ? dim_sizes(storage).at[dim]
                                  : dim_of(b, storage.fields.at[0], dim);
 }
 
-static void plan_loops(Builder *b, Kernel *k) {
-  Attrs maps = indexing_maps(k->op);
-  k->order = choose_loop_order(k->op);
-  k->sizes = ZEROED(b->ctx, Values, k->order.count);
-  for (int operand = 0; operand <= k->output; operand++) {
-    if (is_sparse(operand_type(k->op, operand)))
-      k->loops[operand] = level_loops(k->op, operand);
-    for (int loop = 0; loop < k->sizes.count; loop++)
-      if (!k->sizes.at[loop] && result_of_dim(maps.at[operand], loop) >= 0)
-        k->sizes.at[loop] = operand_dim(b, k, operand, result_of_dim(maps.at[operand], loop));
+static void find_sizes(Builder *b, Nest *n) {
+  const Plan *plan = &n->plan;
+  Attrs maps = indexing_maps(generic_of(n));
+  Ints known = static_loop_sizes(generic_of(n));
+  n->sizes = ZEROED(b->ctx, Values, plan->loop_count);
+  for (int loop = 0; loop < known.count; loop++) {
+    int operand = 0;
+    while (result_of_dim(maps.at[operand], loop) < 0)
+      operand++;
+    Value *size = known.at[loop] != DYNAMIC
+                      ? idx(b, known.at[loop])
+                      : operand_dim(b, n, operand, result_of_dim(maps.at[operand], loop));
+    PUSH(b->ctx, n->whole_sizes, size);
+    n->sizes.at[loop] = ceil_divide(b, size, idx(b, MAX(plan->blocks[loop], 1)));
+    if (plan->blocks[loop])
+      n->sizes.at[plan->inner[loop]] = idx(b, plan->blocks[loop]);
   }
-  for (int depth = 0; depth < k->order.count; depth++)
-    if (map_dims(LAST(maps)) & dim_bit(k->order.at[depth]))
-      k->output_depth = depth + 1;
-  k->has_workspace = has_sparse_output(k) && k->output_depth > k->loops[k->output].count;
-  if (k->has_workspace)
-    k->output_depth = k->loops[k->output].count - 1;
 }
 
-// The tensor's op has been erased by now, but still says how the tensor was made.
-static bool starts_as_zero(const Value *tensor) {
-  while (defined_by(tensor, OP_TENSOR_CAST))
-    tensor = tensor->op->operands.at[0];
-  return defined_by(tensor, OP_TENSOR_EMPTY) ||
-         (defined_by(tensor, OP_BUFFERIZATION_ALLOC_TENSOR) && !op_value(tensor->op, "copy"));
+static LoopSet loops_of(const Plan *plan, int operand) {
+  LoopSet loops = 0;
+  FOR_EACH (subscript, plan->subscripts[operand])
+    loops |= subscript->dims;
+  return loops;
+}
+
+static LoopSet outer_loops(const Plan *plan, int depth) {
+  LoopSet loops = 0;
+  FOR_EACH (loop, SLICE(plan->order, 0, depth))
+    loops |= dim_bit(loop);
+  return loops;
+}
+
+// The depth at which all of these loops are open.
+static int depth_of(const Plan *plan, LoopSet loops) {
+  int depth = 0;
+  while (loops & ~outer_loops(plan, depth))
+    depth++;
+  return depth;
+}
+
+// ---- Vectors
+
+// Whether only dense operands use the loop, and only to step through their rows.
+static bool runs_along_rows(const Nest *n, int loop) {
+  for (int operand = 0; operand <= n->plan.output; operand++) {
+    AffineExprs subscripts = n->plan.subscripts[operand];
+    if (!(loops_of(&n->plan, operand) & dim_bit(loop)))
+      continue;
+    if (is_sparse(storage_of(n, operand).type) || LAST(subscripts)->kind != AFFINE_DIM ||
+        LAST(strides_of(n->fields.at[operand].at[0]->type).strides) != 1)
+      return false;
+    FOR_EACH (subscript, SLICE(subscripts, 0, subscripts.count - 1))
+      if (subscript->dims & dim_bit(loop))
+        return false;
+  }
+  return true;
+}
+
+// Moves the loop along the output's rows outside the reductions that follow its other loops.
+static void hold_rows_in_registers(Nest *n, Target target) {
+  Plan *plan = &n->plan;
+  AffineExprs output = plan->subscripts[plan->output];
+  if (plan->kind != OUTPUT_DENSE || output.count < 2 || LAST(output)->kind != AFFINE_DIM ||
+      !is_vectorizable(&plan->body) || !runs_along_rows(n, (int)LAST(output)->value))
+    return;
+  int loop = (int)LAST(output)->value, from = find_int(plan->order, loop);
+  int to = depth_of(plan, loops_of(plan, plan->output) & ~dim_bit(loop));
+  if (!to || from < to || to + 1 == plan->order.count)
+    return;
+  memmove(plan->order.at + to + 1, plan->order.at + to, sizeof(int64_t) * (size_t)(from - to));
+  plan->order.at[to] = n->vector_loop = loop;
+  n->lanes = MAX(target.vector_bytes / storage_size(n->dest->type->element), 1);
+  n->most_lanes = n->lanes * MIN(target.vector_registers / 2, 8);
+}
+
+// Rows are mostly too short to pay for the gathers that LLVM would sum them with.
+static void relax_body(const Nest *n) {
+  const Plan *plan = &n->plan;
+  int depth = plan->order.count - 1;
+  if (depth < 0 || !driving_operands(plan, outer_loops(plan, depth), (int)plan->order.at[depth])) {
+    relax_float_ops(generic_of(n));
+    return;
+  }
+  FOR_EACH_OP (op, op_body(generic_of(n), 0))
+    if (op->code == OP_ARITH_ADDF || op->code == OP_ARITH_SUBF || op->code == OP_ARITH_MULF)
+      op_set_attr(
+          op, "fastmath",
+          enum_attr(op->ctx, find_enum("fastmath"), op_int(op, "fastmath") | FAST_CONTRACT));
+}
+
+// ---- The output
+
+// Whether the loops come to each element of the output just once.
+static bool covers_output(const Nest *n) {
+  const Plan *plan = &n->plan;
+  LoopSet outer = outer_loops(plan, n->output_depth);
+  if (outer != loops_of(plan, plan->output) || !plan->body.lattice.count || is_split(plan) ||
+      !is_projected_permutation(LAST(indexing_maps(generic_of(n)))))
+    return false;
+  if (plan->kind == OUTPUT_PATTERN || visits_everything(plan->body.lattice))
+    return true;
+  FOR_EACH_MEMBER(operand, plan->walked)
+  for (int level = 0; level < known_levels(plan, operand, outer); level++)
+    if (!is_full(level_of(storage_of(n, operand).type, level)))
+      return false;
+  return true;
+}
+
+// Takes over the fill of a buffer that nothing else has touched, and gives its value.
+static Value *absorb_fill(const Builder *b, const Value *buffer) {
+  Op *found = NULL;
+  FOR_EACH_USE (use, buffer) {
+    if (use->user->code == OP_MEMREF_DIM)
+      continue;
+    if (found || use->user->block != b->block || !filled_value(use->user))
+      return NULL;
+    found = use->user;
+  }
+  if (!found || !defined_by(buffer, OP_MEMREF_ALLOC))
+    return NULL;
+  Value *value = filled_value(found);
+  op_erase(found);
+  return value;
+}
+
+static void start_dest(Builder *b, Nest *n) {
+  const Body *body = &n->plan.body;
+  if (body->start == START_ENTRIES)
+    return;
+  Value *filler = absorb_fill(b, n->dest);
+  n->start = body->identity ? body->identity
+             : body->zeros_the_rest || n->plan.kind == OUTPUT_PATTERN
+                 ? zero_of(n->dest->type->element)
+                 : filler;
+  if (n->start && !covers_output(n)) {
+    fill(b, n->start, n->dest);
+    n->start = NULL;
+  }
+}
+
+// New buffers for the pattern's positions and coordinates, and for as many values.
+static Values copy_pattern(Builder *b, const Nest *n) {
+  Storage pattern = storage_of(n, n->plan.pattern);
+  Values fields = dim_sizes(pattern);
+  FOR_EACH (element, buffer_elements(result_type(generic_of(n)))) {
+    Value *old = pattern.fields.at[fields.count];
+    PUSH(b->ctx, fields, allocate_array(b, element, dim_of(b, old, 0)));
+    if (fields.count < pattern.fields.count)
+      copy_buffer(b, old, LAST(fields));
+  }
+  return fields;
+}
+
+// ---- Threads
+
+static Value *stored_entries(Builder *b, const Nest *n) {
+  Value *entries = idx(b, 0);
+  FOR_EACH_MEMBER(operand, n->plan.walked)
+  entries = add(b, entries, dim_of(b, values_of(storage_of(n, operand)), 0));
+  return entries;
+}
+
+// The stored entries, times the loops that run along no sparse operand.
+static Value *work_of(Builder *b, const Nest *n) {
+  if (visits_everything(n->plan.body.lattice))
+    return product_of(b, n->sizes);
+  Values factors = COPY(b->ctx, n->sizes);
+  FOR_EACH_MEMBER(operand, n->plan.walked)
+  FOR_EACH_MEMBER(loop, loops_of(&n->plan, operand))
+  factors.at[loop] = idx(b, 1);
+  PUSH(b->ctx, factors, stored_entries(b, n));
+  return product_of(b, factors);
+}
+
+static Value *count_tasks(Builder *b, const Nest *n) {
+  const Plan *plan = &n->plan;
+  const Op *op = generic_of(n);
+  if (!n->output_depth || !(loops_of(plan, plan->output) & dim_bit(plan->order.at[0])) ||
+      !is_projected_permutation(LAST(indexing_maps(op))) || is_in_task(op))
+    return idx(b, 1);
+  FOR_EACH_OP (inner, op_body(op, 0))
+    if (!has_only_effects(inner, READS))
+      return idx(b, 1);
+  Value *work = work_of(b, n);
+  if (!pays_for_threads(work))
+    return idx(b, 1);
+  Value *count = task_count(b, n->sizes.at[plan->order.at[0]], work);
+  Value *threads = call_for_index(b, "mlirc_thread_count", (Records){0}, NO_VALUES);
+  // Every part but the first is copied, so there are no more than needed.
+  Value *helpers =
+      mul(b, sub(b, threads, idx(b, 1)), idx(b, plan->kind == OUTPUT_ASSEMBLED ? 1 : 15));
+  return min_index(b, count, add(b, helpers, idx(b, 1)));
+}
+
+// The address of the operand by whose entries the outermost loop is divided, or NULL.
+static Value *leading_operand(Builder *b, const Nest *n) {
+  if (!visits_everything(n->plan.body.lattice))
+    FOR_EACH_MEMBER(operand, n->plan.walked)
+  if (n->plan.subscripts[operand].at[0] == affine_dim(b->ctx, (int)n->plan.order.at[0]))
+    return record_address(b, source_record(b, storage_of(n, operand)));
+  return NULL;
+}
+
+static Range share_of_task(Builder *b, const Nest *n, Value *leader, Value *task, Value *count) {
+  if (known_int(count) == 1)
+    return (Range){0};
+  if (!leader)
+    return share_of(b, n->sizes.at[n->plan.order.at[0]], task, count);
+  Values bounds = COPY(b->ctx, VALUES(task, add(b, task, idx(b, 1))));
+  for (int i = 0; i < bounds.count; i++)
+    bounds.at[i] =
+        call_for_index(b, "mlirc_sparse_split", (Records){0}, VALUES(leader, bounds.at[i], count));
+  return (Range){bounds.at[0], bounds.at[1]};
+}
+
+// Gives the fields of an assembled output.
+static Values emit_tasks(Builder *b, Nest *n, Value *count) {
+  bool assembles = n->plan.kind == OUTPUT_ASSEMBLED;
+  Storage output = storage_of(n, n->plan.output);
+  Values sizes = assembles ? dim_sizes(output) : NO_VALUES;
+  Record parts =
+      assembles ? parts_begin(b, output.type, sizes, count, stored_entries(b, n)) : (Record){0};
+  Value *leader = known_int(count) == 1 ? NULL : leading_operand(b, n);
+  Loop task = tasks_begin(b, count);
+  if (assembles)
+    n->assembler = assembler_begin(b, parts, sizes, task.index, n->has_workspace ? n->start : NULL);
+  emit_sparse_nest(b, n, share_of_task(b, n, leader, task.index, count));
+  if (assembles)
+    assembler_end(b, &n->assembler);
+  loop_end(b, &task);
+  return assembles ? parts_end(b, parts, sizes, count).fields : NO_VALUES;
 }
 
 Values lower_sparse_kernel(Builder *b, const Lowering *l) {
-  const Op *op = l->op;
-  REQUIRE(op, op->results.count == 1 && op->operands.count <= MOST_OPERANDS,
-          "is supported on sparse tensors only with one output and at most %d operands",
-          MOST_OPERANDS);
-  Kernel k = {l, op, .output = input_count(op)};
-  if (l->options->optimize && !l->options->strict_fp)
-    relax_float_ops(op);
-  plan_loops(b, &k);
-  Cursor start = {.indices = ZEROED(b->ctx, Values, k.order.count)};
-  for (int operand = 0; operand < k.output; operand++)
-    start.positions[operand] = idx(b, 0);
-  if (!has_sparse_output(&k)) {
-    emit_nest(b, &k, start);
-    return l->fields.at[k.output];
+  Values result = LAST(l->fields);
+  Start start = !is_sparse(result_type(l->op)) ? START_ANYTHING
+                : LAST(result)                 ? START_ENTRIES
+                                               : START_ZERO;
+  Nest n = {plan_kernel(l->op, start, AS_STORED), l->fields, .vector_loop = NO_LOOP};
+  bool is_hot = l->options->optimize && !is_cold(l->op, l->options);
+  find_sizes(b, &n);
+  if (n.plan.kind == OUTPUT_PATTERN && start == START_ZERO)
+    result = copy_pattern(b, &n);
+  if (n.plan.kind != OUTPUT_ASSEMBLED)
+    n.dest = n.plan.kind == OUTPUT_DENSE ? result.at[0]
+                                         : values_of((Storage){result_type(l->op), result});
+  if (is_hot && !l->options->strict_fp)
+    relax_body(&n);
+  if (is_hot)
+    hold_rows_in_registers(&n, l->options->target);
+  n.output_depth = depth_of(&n.plan, loops_of(&n.plan, n.plan.output));
+  if (n.dest) {
+    start_dest(b, &n);
+  } else {
+    int levels = level_count(result_type(l->op));
+    n.start = n.plan.body.identity ? n.plan.body.identity : zero_of(result_type(l->op)->element);
+    n.has_workspace = n.output_depth > levels;
+    n.output_depth = levels - n.has_workspace;
   }
-
-  REQUIRE(op, starts_as_zero(LAST(op->operands)) || overwrites_operand(op, k.output),
-          "is supported with a sparse output only if that starts empty");
-  Storage initial = storage_of(&k, k.output);
-  Values sizes = level_sizes(b, initial);
-  k.output_is_zero = true;
-  k.assembler = assembler_begin(b, initial.type, sizes);
-  if (k.has_workspace)
-    k.workspace = workspace_create(b, initial.type->element, LAST(sizes));
-  emit_nest(b, &k, start);
-  if (k.has_workspace)
-    workspace_free(b, &k.workspace);
-  free_storage(b, initial);
-  return assembler_end(b, &k.assembler).fields;
+  Values assembled = emit_tasks(b, &n, is_hot ? count_tasks(b, &n) : idx(b, 1));
+  return n.dest ? result : assembled;
 }

@@ -1,20 +1,21 @@
 #include "lower/sparsify/lattice.h"
 
-static void add_point(Context *ctx, Lattice *lattice, OperandSet point) {
-  FOR_EACH (known, *lattice)
-    if (known == point)
-      return;
-  PUSH(ctx, *lattice, point);
-  int at = lattice->count - 1;
-  for (; at && __builtin_popcountll(lattice->at[at - 1]) < __builtin_popcountll(point); at--)
-    lattice->at[at] = lattice->at[at - 1];
-  lattice->at[at] = point;
+Lattice lattice_of(Context *ctx, OperandSet point) {
+  return COPY(ctx, LIST_OF(Lattice, OperandSet, point));
 }
 
-Lattice lattice_of(Context *ctx, OperandSet point) {
-  Lattice lattice = {0};
-  PUSH(ctx, lattice, point);
-  return lattice;
+static bool contains(OperandSet set, OperandSet subset) { return (set & subset) == subset; }
+
+static void add_point(Context *ctx, Lattice *lattice, OperandSet point) {
+  FOR_EACH (other, *lattice)
+    if (contains(point, other))
+      return;
+  int kept = 0;
+  FOR_EACH (other, *lattice)
+    if (!contains(other, point))
+      lattice->at[kept++] = other;
+  lattice->count = kept;
+  PUSH(ctx, *lattice, point);
 }
 
 Lattice lattice_product(Context *ctx, Lattice a, Lattice b) {
@@ -26,10 +27,16 @@ Lattice lattice_product(Context *ctx, Lattice a, Lattice b) {
 }
 
 Lattice lattice_sum(Context *ctx, Lattice a, Lattice b) {
-  Lattice sum = lattice_product(ctx, a, b);
-  FOR_EACH (left, a)
-    add_point(ctx, &sum, left);
-  FOR_EACH (right, b)
-    add_point(ctx, &sum, right);
+  Lattice sum = COPY(ctx, a);
+  FOR_EACH (point, b)
+    add_point(ctx, &sum, point);
   return sum;
+}
+
+OperandSet implied_operands(Lattice lattice, OperandSet given) {
+  OperandSet implied = ~(OperandSet)0;
+  FOR_EACH (point, lattice)
+    if (contains(point, given))
+      implied &= point;
+  return implied;
 }

@@ -1,20 +1,22 @@
 // Merge lattices: where an expression over sparse operands can be other than zero.
 //
 // A point is a set of operands, one bit each, that all have an entry at a coordinate. The empty set
-// stands for every coordinate. A lattice with no points is zero everywhere.
+// stands for every coordinate. Only the least points are kept: the loops test which operands are
+// there as they run, so they need no case for the others. With no points, all is zero.
 #pragma once
 
 #include "frontend/support/context.h"
 
 typedef uint64_t OperandSet;
-
-// Larger sets come first, so the first point that a coordinate satisfies is the one that applies.
 typedef LIST(OperandSet) Lattice;
 
 Lattice lattice_of(Context *ctx, OperandSet point);
 
-// A product pairs the points of its sides. A sum also keeps each side's own.
+// A product pairs the points of its sides. A sum has those of both.
 Lattice lattice_product(Context *ctx, Lattice a, Lattice b);
 Lattice lattice_sum(Context *ctx, Lattice a, Lattice b);
 
-static inline bool visits_everything(Lattice lattice) { return lattice.count && !LAST(lattice); }
+// The operands that are in every point that has all of `given`.
+OperandSet implied_operands(Lattice lattice, OperandSet given);
+
+static inline bool visits_everything(Lattice lattice) { return lattice.count && !lattice.at[0]; }

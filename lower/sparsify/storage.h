@@ -1,7 +1,7 @@
 // How a sparse tensor is stored, and how its levels are read.
 //
-// Its fields are the size of each level, and then a 1-D memref and a used length for each buffer.
-// The buffers come in upstream's order: each level's positions and coordinates, then the values.
+// Its fields are the size of each dimension, and then a 1-D memref for each of `buffer_elements`,
+// whose size is its length. A slice is a copy of its entries; its offsets and strides come last.
 #pragma once
 
 #include "frontend/ir/encoding.h"
@@ -12,57 +12,73 @@ typedef struct {
   Values fields;
 } Storage;
 
-typedef struct {
-  Value *data, *length;
-} Buffer;
-
-// What a level format can do. The loop emitter asks these, and never which format it has.
-typedef struct {
-  bool is_full;       // it holds every coordinate, and can locate any
-  bool has_positions; // and coordinates, in buffers of its own
-  // The positions of the entries under the position `parent` of the level before.
-  Range (*entries)(Builder *b, Storage storage, int level, Value *parent);
-} LevelKind;
-
-// Reports an error if the tensor has a level or a map that mlirc cannot store.
+// Reports an error if the tensor has a map or elements that mlirc cannot store.
 void require_storable(const Type *sparse, Loc loc);
 
-const LevelKind *level_kind(const Type *sparse, int level);
-
-// The element type of each buffer, and the type of each field.
 Types storage_types(const Type *sparse);
+Names storage_field_names(const Type *sparse);
 
-// Indices among the buffers. A level's coordinates follow its positions.
-int positions_index(const Type *sparse, int level);
-static inline int coordinates_index(const Type *sparse, int level) {
-  return positions_index(sparse, level) + 1;
-}
-static inline int values_index(const Type *sparse) {
-  return positions_index(sparse, level_count(sparse));
-}
-
-Buffer storage_buffer(Storage storage, int index);
-Value *level_size(Builder *b, Storage storage, int level);
-Values level_sizes(Builder *b, Storage storage);
-
-// Between coordinates or sizes in the order of dimensions and in the order of levels.
-Values to_levels(Builder *b, const Type *sparse, Values dims);
-Values to_dims(Builder *b, const Type *sparse, Values levels);
-
-// Positions and coordinates may be stored narrower than an index.
-Value *load_index(Builder *b, Value *array, Value *at);
-Value *locate_entry(Builder *b, Storage storage, int level, Value *parent, Value *coordinate);
-Value *coordinate_at(Builder *b, Storage storage, int level, Value *position);
-Value *value_at(Builder *b, Storage storage, Value *position);
-
-// A nest of loops over the stored entries, in storage order.
+// Where a level's buffers are among all, or -1. Interleaved levels share their coordinates.
 typedef struct {
-  LIST(Loop) loops;
-  Values coordinates; // by dimension
-  Value *value;
-} EntryLoop;
+  int positions, coordinates;
+  int offset, stride;
+} LevelBuffers;
 
-EntryLoop entries_begin(Builder *b, Storage storage);
-void entries_end(Builder *b, const EntryLoop *nest);
+LevelBuffers level_buffers(const Type *sparse, int level);
 
+static inline Values dim_sizes(Storage storage) {
+  return all_sizes(storage.type,
+                   dynamic_sizes(storage.type, SLICE(storage.fields, 0, rank_of(storage.type))));
+}
+
+static inline Values buffers_of(Storage storage) {
+  return SLICE(storage.fields, rank_of(storage.type), buffer_elements(storage.type).count);
+}
+
+static inline Value *values_of(Storage storage) { return LAST(buffers_of(storage)); }
+Value *level_size(Builder *b, Storage storage, int level);
 void free_storage(Builder *b, Storage storage);
+
+static inline bool is_unique(Level level) { return !(level.properties & LEVEL_NONUNIQUE); }
+
+// ---- Conditions, which are often constant
+
+static inline Value *truth(const Builder *b, bool value) {
+  return number_of(bool_type(b->ctx), value);
+}
+
+static inline bool is_always(const Value *c) { return known_int(c) && known_int(c) != DYNAMIC; }
+static inline bool is_never(const Value *condition) { return !known_int(condition); }
+Value *both(Builder *b, Value *x, Value *y);
+Value *either(Builder *b, Value *x, Value *y);
+
+// An `if` that is left out when its condition always holds.
+Branch guard_begin(Builder *b, Value *condition);
+void guard_end(Builder *b, const Branch *guard);
+
+// ---- Reading levels
+
+// The element if `is_there`, or else `otherwise`, without a branch.
+Value *load_if(Builder *b, Value *is_there, Value *array, Value *at, Value *otherwise);
+
+// The positions of a level that lie under one coordinate of the level before.
+typedef struct {
+  Storage storage;
+  int level;
+  Range span;
+} Segment;
+
+// `parent` has more than one position only in a non-unique level. Unless it `is_there`, the segment
+// is empty.
+Segment segment_under(Builder *b, Storage storage, int level, Range parent, Value *is_there);
+Range single_position(Builder *b, Value *position);
+Value *coordinate_at(Builder *b, Segment segment, Value *position);
+
+// Likewise, but the largest index once the position is past the segment.
+Value *peek_coordinate(Builder *b, Segment segment, Value *position);
+
+// The first position whose coordinate is not less than this one. The level must be ordered.
+Value *lower_bound(Builder *b, Segment segment, Value *coordinate);
+
+// The position after those from `position` on that have its coordinate, if it `matches`.
+Value *step_past(Builder *b, Segment segment, Value *position, Value *coordinate, Value *matches);
