@@ -9,6 +9,7 @@
 #include "frontend/text/printer.h"
 #include "lower/loops/passes.h"
 #include "lower/prepare/prepare.h"
+#include "lower/sparsify/sparsify.h"
 #include "lower/spirv/spirv.h"
 
 enum { MOST_PASSES = 8 };
@@ -26,7 +27,7 @@ static const Stage pipeline[] = {
     {"fuse", {fuse, canonicalize}},
     {"estimate", {estimate_work}},
     {"loops", {optimize_nests}},
-    {"bufferize", {bufferize}},
+    {"bufferize", {sparsify, bufferize}},
     {"schedule", {lower_parallel_loops, schedule}},
     {"legalize", {legalize, canonicalize, eliminate_common_subexpressions}},
     {"partition", {partition}},

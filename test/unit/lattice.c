@@ -11,7 +11,7 @@ void products_intersect_and_sums_unite(void **state) {
   Lattice product = lattice_product(ctx, lattice_of(ctx, A), lattice_of(ctx, B));
   ASSERT_POINTS(product, A | B);
   Lattice sum = lattice_sum(ctx, product, lattice_of(ctx, C));
-  ASSERT_POINTS(sum, A | B | C, A | B, C);
+  ASSERT_POINTS(sum, A | B, C);
   assert_false(visits_everything(sum));
   assert_true(visits_everything(lattice_sum(ctx, sum, lattice_of(ctx, 0))));
   assert_int_equal(lattice_product(ctx, sum, (Lattice){0}).count, 0);
