@@ -49,8 +49,6 @@ static void keep(Chains *chains, Value *outer, Values holders, Uses uses) {
     map_add(&chains->kept_uses, use);
 }
 
-#define USES(...) LIST_OF(Uses, const Use *, __VA_ARGS__)
-
 static void follow_counted_loop(Chains *chains, const Op *loop, int i) {
   const Use *init = &loop->uses[loop->operands.count - loop->results.count + i];
   Value *arg = carried_argument(loop, i);

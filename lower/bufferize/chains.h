@@ -9,6 +9,8 @@
 
 typedef LIST(const Use *) Uses;
 
+#define USES(...) LIST_OF(Uses, const Use *, __VA_ARGS__)
+
 typedef struct {
   Map origins;   // from a tensor to the first of its chain, within the innermost loop
   Map kept;      // from a result or argument that keeps a buffer to a tensor outside that has it

@@ -61,10 +61,17 @@ static bool has_sizes(const Value *tensor, Values sizes) {
   return true;
 }
 
-// An update may move only if nothing else reads the old tensor, and no check of sizes guards it.
+static bool has_one_consumer(const Value *tensor) {
+  int count = 0;
+  FOR_EACH_USE (use, tensor)
+    count += !asks_only_for_shape(use->user) && use->user->code != OP_TENSOR_EXTRACT_SLICE;
+  return count == 1;
+}
+
+// An update may move only if little else reads the old tensor, and no check of sizes guards it.
 static bool is_cheap_to_move(const Op *op) {
   if (op->code == OP_TENSOR_INSERT_SLICE || filled_value(op))
-    return real_uses(destination_of(op_result(op))).count == 1 &&
+    return has_one_consumer(destination_of(op_result(op))) &&
            (op->regions.count || has_sizes(op->operands.at[0], slice_sizes(op)));
   return !op->regions.count && !info_of(op)->destination && has_only_effects(op, 0) &&
          (!has_trait(op, MAY_TRAP) || op->code == OP_TENSOR_DIM);

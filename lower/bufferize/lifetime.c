@@ -157,6 +157,10 @@ static Obstacle find_other_needs(const Ownership *o, const Use *use, Value *hold
     if (!is_branching(outermost))
       return (Obstacle){.kind = IS_REPEATED};
   }
+  // The newest use is mostly the last, so a tensor with many consumers is not searched for each.
+  const Use *newest = used_value(use)->uses;
+  if (newest != use && is_consumed(o, newest) && may_follow(use->user, newest->user, home))
+    return (Obstacle){IS_NEEDED_LATER, COPY(o->ctx, USES(newest))};
   Lifetime lifetime = lifetime_of(o, holder);
   if (lifetime.escapes || is_live_out(&lifetime, outermost->block))
     return (Obstacle){.kind = IS_NEEDED_LATER};

@@ -26,14 +26,24 @@ static Value *fits(Builder *b, const AffineExpr *subscript, Value *size, Values 
   return binary(b, OP_ARITH_ORI, no_iterations, inside);
 }
 
+static bool is_dim_of(const Value *size, const Value *shaped, int dim) {
+  const Op *op = size->op;
+  return op && (op->code == OP_TENSOR_DIM || op->code == OP_MEMREF_DIM) &&
+         op->operands.at[0] == shaped && known_int(op->operands.at[1]) == dim;
+}
+
 static void check_generic(Builder *b, const Op *op) {
   Values sizes = loop_sizes(b, op);
   Value *all_fit = number_of(bool_type(b->ctx), 1);
   for (int i = 0; i < op->operands.count; i++) {
     AffineExprs subscripts = indexing_maps(op).at[i]->exprs;
     for (int dim = 0; dim < subscripts.count; dim++) {
+      const AffineExpr *subscript = subscripts.at[dim];
+      if (subscript->kind == AFFINE_DIM &&
+          is_dim_of(sizes.at[subscript->value], op->operands.at[i], dim))
+        continue;
       Value *size = dim_of(b, op->operands.at[i], dim);
-      all_fit = binary(b, OP_ARITH_ANDI, all_fit, fits(b, subscripts.at[dim], size, sizes));
+      all_fit = binary(b, OP_ARITH_ANDI, all_fit, fits(b, subscript, size, sizes));
     }
   }
   check(b, all_fit, "the sizes of this op's operands do not agree");

@@ -3,6 +3,7 @@
 #include "frontend/ir/cfg.h"
 #include "lower/emit/vector.h"
 #include "lower/passes.h"
+#include "lower/simplify/control_flow.h"
 #include "lower/simplify/rewrites.h"
 
 bool is_dead(const Op *op) {
@@ -44,8 +45,7 @@ static const struct {
     {OP_NONE, fold},
     {OP_NONE, infer_static_operands},
     {OP_CF_ASSERT, drop_true_assert},
-    {OP_SCF_FOR, inline_short_loop},
-    {OP_SCF_IF, inline_constant_if},
+    {OP_NONE, simplify_control_flow},
     {OP_SCF_FOR, infer_static_loop},
     {OP_LINALG_GENERIC, drop_copy},
     {OP_NONE, remake_uniform_view},
@@ -121,11 +121,16 @@ static void visit(Worklist *list, Op *op) {
     enqueue(list, neighbour);
 }
 
-void canonicalize(Op *module, const LowerOptions *options) {
-  (void)options;
+static void remove_unreachable_code(const Op *module) {
   WALK (op, module)
     FOR_EACH (region, op->regions)
-      remove_unreachable_blocks(region);
+      if (region->blocks.count > 1)
+        remove_unreachable_blocks(region);
+}
+
+void canonicalize(Op *module, const LowerOptions *options) {
+  (void)options;
+  remove_unreachable_code(module);
   Worklist list = {.waiting = scratch_map(module->ctx)};
   WALK (op, module)
     enqueue(&list, op);
@@ -135,5 +140,6 @@ void canonicalize(Op *module, const LowerOptions *options) {
     if (!op->erased)
       visit(&list, op);
   }
+  remove_unreachable_code(module);
   remove_dead_ops(module);
 }

@@ -10,7 +10,6 @@ typedef bool Rewrite(Builder *b, Op *op);
 Rewrite infer_static_operands, infer_static_empty, infer_static_access, infer_static_slice;
 Rewrite infer_static_reshape, infer_static_loop, infer_dim, shorten_cast_chain;
 Rewrite remake_uniform_view, merge_reshapes, drop_whole_slice, drop_copy, gather_constants;
-Rewrite inline_constant_if, inline_short_loop;
 
 // Whether erasing the op would change nothing.
 bool is_dead(const Op *op);
