@@ -33,6 +33,11 @@ static const struct {
     [SCALAR_SELECT] = {OP_ARITH_SELECT, OP_ARITH_SELECT, OP_ARITH_SELECT, OP_ARITH_SELECT},
 };
 
+// One that floats would be printed outside the op, whose custom form hides the body.
+static Value *local_constant(Builder *b, Value *floating) {
+  return op_result(BUILD(b, OP_ARITH_CONSTANT, .attrs = NAMED({"value", constant_of(floating)})));
+}
+
 // Nothing is folded: the operands' types have not been verified yet.
 static Value *apply(Builder *b, ScalarFunction function, Values args) {
   const Type *type = LAST(args)->type, *element = element_of(type);
@@ -44,9 +49,10 @@ static Value *apply(Builder *b, ScalarFunction function, Values args) {
   if (!code)
     error_at(b->ctx, b->loc, "'%s' does not apply to %s",
              find_enum("elementwise_kind")->cases[function].name, type_text(type));
-  Values operands = function == SCALAR_RECIPROCAL ? VALUES(number_of(type, 1), args.at[0])
-                    : function == SCALAR_SQUARE   ? VALUES(args.at[0], args.at[0])
-                                                  : args;
+  Values operands = function == SCALAR_RECIPROCAL
+                        ? VALUES(local_constant(b, number_of(type, 1)), args.at[0])
+                    : function == SCALAR_SQUARE ? VALUES(args.at[0], args.at[0])
+                                                : args;
   return op_result(BUILD(b, code, operands, .types = TYPES(type)));
 }
 
@@ -72,12 +78,16 @@ static Value *random_number(Builder *b, Value *low, Value *high, Value *seed) {
   const Type *i32 = integer_type(b->ctx, 32), *f64 = float_type(b->ctx, FLOAT_F64);
   if (low->type != f64 || high->type != f64 || seed->type != i32)
     error_at(b->ctx, b->loc, "expected inputs of the types (f64, f64, i32)");
+  Value *multiplier = local_constant(b, number_of(i32, MULTIPLIER));
+  Value *increment = local_constant(b, number_of(i32, INCREMENT));
+  Value *half = local_constant(b, number_of(f64, INT32_MAX));
+  Value *unit = local_constant(b, constant(float_attr(f64, 2.3283064e-10)));
   for (int loop = 0; loop < 2; loop++) {
     seed = add(b, convert(b, loop_index(b, loop), i32, AS_SIGNED), seed);
-    seed = add(b, mul(b, seed, number_of(i32, MULTIPLIER)), number_of(i32, INCREMENT));
+    seed = add(b, mul(b, seed, multiplier), increment);
   }
-  Value *unscaled = add(b, number_of(f64, INT32_MAX), convert(b, seed, f64, AS_SIGNED));
-  Value *scale = mul(b, sub(b, high, low), constant(float_attr(f64, 2.3283064e-10)));
+  Value *unscaled = add(b, half, convert(b, seed, f64, AS_SIGNED));
+  Value *scale = mul(b, sub(b, high, low), unit);
   return add(b, mul(b, unscaled, scale), low);
 }
 

@@ -78,7 +78,8 @@ void verify_linalg_yielded(const Op *op) {
   Types scalars = {0};
   FOR_EACH (operand, op->operands)
     PUSH(op->ctx, scalars, scalar_of(operand->type));
-  const Block *body = op_body(op, 0);
+  // A generic's wrong types are reported at its yield, and a named op's at the op.
+  const Block *body = op->code == OP_LINALG_GENERIC ? op_body(op, 0) : require_body(op, 0, scalars);
   if (body)
     require_types(body->last, "its operands", types_of(body->last->operands),
                   DROP(scalars, input_count(op)));

@@ -17,7 +17,7 @@ static const Type *layout_of(const Layouts *layouts, const Value *tensor) {
 
 static bool needs_plain_layout(const Op *op) {
   return op->code == OP_FUNC_CALL || op->code == OP_FUNC_CALL_INDIRECT ||
-         op->code == OP_TENSOR_RESHAPE;
+         op->code == OP_TENSOR_RESHAPE || op->code == OP_ARITH_SELECT;
 }
 
 static bool can_use_layout(const Op *op, const Type *buffer) {

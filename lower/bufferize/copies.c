@@ -27,7 +27,7 @@ static const char *explain(const Use *use, Obstacle obstacle) {
     return "it comes from outside the loop, and the next iteration needs it unchanged";
   if (obstacle.kind == IS_BORROWED)
     return constant_of(holder)                               ? "it is a constant"
-           : holder->op                                      ? "it is a view of a memref"
+           : holder->op                                      ? "it is a view"
            : has_trait(block_owner(holder->block), FUNCTION) ? "it belongs to the caller"
                                                              : "all iterations share it";
   if (!obstacle.later.count)
@@ -104,7 +104,8 @@ static bool reads_own_destination(const Op *insertion) {
   const Value *source = insertion->operands.at[0];
   while (source->op && is_view(source->op))
     source = source->op->operands.at[0];
-  return source->block == insertion->block && is_tensor(source->type);
+  return defined_by(source, OP_ARITH_SELECT) ||
+         (source->block == insertion->block && is_tensor(source->type));
 }
 
 void insert_copies(const Ownership *o, const Op *module) {

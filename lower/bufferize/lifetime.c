@@ -95,6 +95,8 @@ static void collect_uses(Context *ctx, Lifetime *lifetime) {
         PUSH(ctx, aliases.pending, op_result(op));
       else if (is_memref(value->type))
         follow_memref(&aliases, use, is_local);
+      else if (op->code == OP_ARITH_SELECT && map_add(&aliases.seen, op))
+        PUSH(ctx, aliases.pending, op_result(op));
     }
   }
 }

@@ -2,6 +2,7 @@
 #include "frontend/ir/cfg.h"
 #include "lower/bufferize/steps.h"
 #include "lower/emit/vector.h"
+#include "lower/simplify/rewrites.h"
 
 // A larger splat is filled in when it is needed, rather than stored in the program.
 enum { LARGEST_STORED_SPLAT = 64 };
@@ -20,11 +21,32 @@ static void rewrite_constant(Builder *b, Op *op) {
   }
 }
 
-// Only a branch can take one of two buffers and free the other.
+static bool is_only_read(const Value *tensor) {
+  FOR_EACH_USE (use, tensor)
+    if (is_destination(use) || (has_trait(use->user, FORWARDS) && use->user->code != OP_FUNC_CALL))
+      return false;
+  return is_dense(tensor->type) && !is_unranked(tensor->type);
+}
+
+// A choice that is only read borrows from both tensors. Otherwise it takes one buffer and frees the
+// other, as only a branch can.
 static void rewrite_select(Builder *b, Op *op) {
+  if (is_only_read(op_result(op)))
+    return;
   Branch branch = if_begin(b, op->operands.at[0]);
   if_else(b, &branch, VALUES(op->operands.at[1]));
   op_replace(op, if_end(b, &branch, VALUES(op->operands.at[2])));
+}
+
+static void rewrite_if(Builder *b, Op *op) {
+  FOR_EACH (result, op->results) {
+    Value *first = op_body(op, 0)->last->operands.at[result->index];
+    Value *second = op_body(op, 1)->last->operands.at[result->index];
+    if (result->uses && is_only_read(result) && !is_defined_inside(first, op) &&
+        !is_defined_inside(second, op))
+      replace_uses(result, choose(b, op->operands.at[0], first, second));
+  }
+  drop_unused_results(b, op);
 }
 
 // Frees are placed without it. But programs also use it to free the memref behind a to_tensor.
@@ -85,6 +107,8 @@ static void normalize(Op *op) {
     return;
   else if (op->code == OP_ARITH_CONSTANT)
     rewrite_constant(&b, op);
+  else if (op->code == OP_SCF_IF)
+    rewrite_if(&b, op);
   else if (op->code == OP_ARITH_SELECT)
     rewrite_select(&b, op);
   else if (op->code == OP_BUFFERIZATION_ALLOC_TENSOR && is_dense(result))

@@ -26,7 +26,7 @@ bool is_owner(const Ownership *o, const Value *value) {
   if (!is_tensor(value->type))
     return op && op->code == OP_BUFFERIZATION_TO_BUFFER && !is_view(op);
   if (op)
-    return !is_view(op) && !has_trait(op, CONSTANT) &&
+    return !is_view(op) && !has_trait(op, CONSTANT) && op->code != OP_ARITH_SELECT &&
            !map_get(&o->loans, origin_of(&o->chains, (Value *)value));
   const Op *parent = block_owner(value->block);
   if (has_trait(parent, FUNCTION) && value->block == op_body(parent, 0))

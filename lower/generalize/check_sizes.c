@@ -32,6 +32,21 @@ static bool is_dim_of(const Value *size, const Value *shaped, int dim) {
          op->operands.at[0] == shaped && known_int(op->operands.at[1]) == dim;
 }
 
+static bool has_static_operands(const Op *op) {
+  FOR_EACH (operand, op->operands)
+    if (is_shaped(operand->type) ? !has_static_shape(operand->type) : op->code != OP_LINALG_GENERIC)
+      return false;
+  return true;
+}
+
+// Shape inference may have made a window's operands static since they were verified.
+static bool has_windows(const Op *op) {
+  FOR_EACH (map, op->code == OP_LINALG_GENERIC ? indexing_maps(op) : (Attrs){0})
+    if (!is_projected_permutation(map))
+      return true;
+  return false;
+}
+
 static void check_generic(Builder *b, const Op *op) {
   Values sizes = loop_sizes(b, op);
   Value *all_fit = number_of(bool_type(b->ctx), 1);
@@ -99,6 +114,8 @@ static void check_source(Builder *b, const Op *op) {
 void check_sizes(Op *module, const LowerOptions *options) {
   (void)options;
   WALK (op, module) {
+    if (has_static_operands(op) && !has_windows(op))
+      continue;
     Builder b = builder_before(op);
     if (op->code == OP_TENSOR_PARALLEL_INSERT_SLICE) // nothing else may stand beside it
       b = (Builder){op->ctx, op_parent(op)->block, op_parent(op), op->loc};

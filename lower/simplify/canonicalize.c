@@ -3,7 +3,6 @@
 #include "frontend/ir/cfg.h"
 #include "lower/emit/vector.h"
 #include "lower/passes.h"
-#include "lower/simplify/control_flow.h"
 #include "lower/simplify/rewrites.h"
 
 bool is_dead(const Op *op) {
@@ -46,7 +45,10 @@ static const struct {
     {OP_NONE, infer_static_operands},
     {OP_CF_ASSERT, drop_true_assert},
     {OP_NONE, simplify_control_flow},
+    {OP_SCF_FOR, drop_unused_results},
     {OP_SCF_FOR, infer_static_loop},
+    {OP_SCF_IF, drop_unused_results},
+    {OP_SCF_INDEX_SWITCH, drop_unused_results},
     {OP_LINALG_GENERIC, drop_copy},
     {OP_NONE, remake_uniform_view},
     {OP_TENSOR_CAST, shorten_cast_chain},

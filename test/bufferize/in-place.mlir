@@ -99,3 +99,21 @@ func.func @through_memrefs(%in: memref<8x8xf32>, %sum: memref<8x8xf32>, %out: me
   bufferization.materialize_in_destination %negated in restrict writable %out : (tensor<8x8xf32>, memref<8x8xf32>) -> ()
   return
 }
+
+// Tensors that are only chosen between, or carried along, and read.
+// CHECK-LABEL: @borrowed
+func.func @borrowed(%a: tensor<?xf32>, %b: tensor<?xf32>, %first: i1, %n: index, %out: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %same = scf.for %i = %c0 to %n step %c1 iter_args(%t = %a) -> tensor<?xf32> {
+    %either = scf.if %first -> tensor<?xf32> {
+      scf.yield %t : tensor<?xf32>
+    } else {
+      scf.yield %b : tensor<?xf32>
+    }
+    %x = tensor.extract %either[%i] : tensor<?xf32>
+    memref.store %x, %out[%i] : memref<?xf32>
+    scf.yield %t : tensor<?xf32>
+  }
+  return
+}
