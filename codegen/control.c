@@ -88,7 +88,7 @@ static void emit_for(Generator *g, const Op *op) {
   LLVMBuildCondBr(g->b, LLVMBuildICmp(g->b, less, lower, upper, ""), loop, done);
 
   continue_in(g, loop);
-  generate_scope(g, body, grows_stack(op));
+  generate_scope(g, body, grows_stack(body));
   LLVMValueRef index = scalar(g, body->args.at[0]);
   LLVMValueRef next = (is_unsigned ? LLVMBuildNUWAdd : LLVMBuildNSWAdd)(g->b, index, step, "");
   LLVMValueRef again =
@@ -110,12 +110,12 @@ static void emit_while(Generator *g, const Op *op) {
                     done = new_block(g);
   jump(g, test, before->args, op->operands);
   continue_in(g, test);
-  generate_body(g, before);
+  generate_scope(g, before, grows_stack(before));
   bind_all(g, after->args, op_group(before->last, "args"));
   bind_all(g, op->results, op_group(before->last, "args"));
   LLVMBuildCondBr(g->b, scalar(g, op_value(before->last, "condition")), loop, done);
   continue_in(g, loop);
-  generate_body(g, after);
+  generate_scope(g, after, grows_stack(after));
   jump(g, test, before->args, after->last->operands);
   continue_in(g, done);
 }

@@ -24,8 +24,8 @@ Emitter emit_alloc, emit_alloca, emit_dealloc, emit_realloc, emit_copy, emit_get
 // memref may outlive its iteration.
 LLVMValueRef stack_room(Generator *g, const Value *memref, LLVMTypeRef type, LLVMValueRef count);
 
-// Whether each iteration of an scf.for takes more stack, which nothing needs afterwards.
-bool grows_stack(const Op *loop);
+// Whether each run of a loop's block takes more stack, which nothing needs afterwards.
+bool grows_stack(const Block *body);
 
 // These release what was put on the stack between them.
 LLVMValueRef save_stack(Generator *g);

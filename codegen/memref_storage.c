@@ -101,14 +101,24 @@ static bool takes_stack(const Op *op) {
   return false;
 }
 
-bool grows_stack(const Op *loop) {
+// Only scf.for promises that its allocations end with the iteration, so in other loops no address
+// may be taken either.
+static bool keeps_stack(const Op *op, const Op *loop) {
+  if (op->code == OP_MEMREF_STORE)
+    return is_memref(operand_type(op, 0));
+  return loop->code != OP_SCF_FOR &&
+         (op->code == OP_LLVM_ALLOCA || op->code == OP_MEMREF_EXTRACT_POINTER ||
+          op->code == OP_BUILTIN_UNREALIZED_CAST);
+}
+
+bool grows_stack(const Block *body) {
   bool grows = false;
-  FOR_EACH_OP (op, op_body(loop, 0))
+  FOR_EACH_OP (op, body)
     grows |= takes_stack(op);
-  FOR_EACH (result, loop->results)
-    grows &= !is_memref(result->type) && !is_pointer(result->type);
-  FOR_EACH (op, grows ? nested_ops(loop) : (Ops){0})
-    grows &= op->code != OP_MEMREF_STORE || !is_memref(operand_type(op, 0));
+  FOR_EACH (value, body->last->operands)
+    grows &= !is_memref(value->type) && !is_pointer(value->type);
+  FOR_EACH (op, grows ? nested_ops(block_owner(body)) : (Ops){0})
+    grows &= !keeps_stack(op, block_owner(body));
   return grows;
 }
 

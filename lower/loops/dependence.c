@@ -1,5 +1,6 @@
 // The test is one of ownership: a loop is free if, along some dimension of each memref that is
-// written, its iterations keep to windows that do not meet.
+// written, its iterations keep to windows that do not meet. A subscript that flattens two
+// dimensions counts as both.
 #include "lower/loops/dependence.h"
 
 #include "frontend/dialect/shaped.h"
@@ -94,8 +95,8 @@ static int64_t largest_span(const Value *lower, const Value *upper, int depth) {
 // Replaces the index of an inner loop by its lower bound and the distance that it may go from
 // there.
 static bool widen_over(Window *window, LinearTerm term) {
-  const Op *loop = term.value->op ? NULL : block_owner(term.value->block);
-  if (!loop || loop->code != OP_SCF_FOR || term.value->index || op_attr(loop, "unsignedCmp"))
+  const Op *loop = loop_of_index(term.value);
+  if (!loop)
     return false;
   const Value *lower = op_value(loop, "lower");
   int64_t span = largest_span(lower, op_value(loop, "upper"), 0);
@@ -124,11 +125,10 @@ static int64_t extent_of(const Op *access, int dim) {
   return along < 0 ? 1 : moved->shape.at[along];
 }
 
-static bool find_window(const Op *access, int dim, const Op *loop, const Op *scope,
-                        Window *window) {
+// Leaves only the index of `loop`, and values that are fixed in `scope`.
+static bool settle(Window *window, const Op *loop, const Op *scope) {
   enum { MOST_WIDENINGS = 64 };
-  *window = (Window){linear_form(op_group(access, "indices").at[dim]), 0,
-                     size_add(extent_of(access, dim), -1)};
+  window->base.terms = COPY(loop->ctx, window->base.terms);
   for (int i = 0, widenings = 0; i < window->base.terms.count; i++) {
     LinearTerm term = window->base.terms.at[i];
     if (term.value == loop_index(loop) || !is_defined_inside(term.value, scope))
@@ -142,14 +142,12 @@ static bool find_window(const Op *access, int dim, const Op *loop, const Op *sco
   return window->least != DYNAMIC && window->most != DYNAMIC;
 }
 
-static bool divides_along(Ops accesses, const Value *memref, int dim, const Op *loop,
-                          const Op *scope) {
-  Window all = {.least = INT64_MAX, .most = INT64_MIN}, one;
-  FOR_EACH (access, accesses) {
-    if (accessed_memref(access) != memref)
-      continue;
-    if (!find_window(access, dim, loop, scope, &one) ||
-        (all.least <= all.most && !same_terms(all.base, one.base)))
+typedef LIST(Window) Windows;
+
+static bool are_divided(Windows windows, const Op *loop, const Op *scope) {
+  Window all = {.least = INT64_MAX, .most = INT64_MIN};
+  FOR_EACH (one, windows) {
+    if (!settle(&one, loop, scope) || (all.least <= all.most && !same_terms(all.base, one.base)))
       return false;
     all = (Window){one.base, MIN(all.least, one.least), MAX(all.most, one.most)};
   }
@@ -157,6 +155,31 @@ static bool divides_along(Ops accesses, const Value *memref, int dim, const Op *
       size_multiply(factor_of(all.base, loop_index(loop)), known_int(op_value(loop, "step")));
   int64_t width = size_add(all.most, -all.least);
   return pace != DYNAMIC && width != DYNAMIC && width < MAX(pace, -pace);
+}
+
+static bool are_divided_as_rows(Windows windows, const Op *loop, const Op *scope) {
+  const Value *length = guess_row_length(windows.at[0].base, scope);
+  Windows rows = {0}, columns = {0};
+  FOR_EACH (window, windows) {
+    FlatSubscript split;
+    if (!length || window.most || !split_into_rows(window.base, length, &split))
+      return false;
+    PUSH(loop->ctx, rows, (Window){split.row, 0, 0});
+    PUSH(loop->ctx, columns, (Window){split.column, 0, 0});
+  }
+  return are_divided(rows, loop, scope) || are_divided(columns, loop, scope);
+}
+
+static bool divides_along(Ops accesses, const Value *memref, int dim, const Op *loop,
+                          const Op *scope) {
+  Windows windows = {0};
+  FOR_EACH (access, accesses)
+    if (accessed_memref(access) == memref)
+      PUSH(loop->ctx, windows,
+           (Window){linear_form(op_group(access, "indices").at[dim]), 0,
+                    size_add(extent_of(access, dim), -1)});
+  return windows.count &&
+         (are_divided(windows, loop, scope) || are_divided_as_rows(windows, loop, scope));
 }
 
 bool is_free_in(const Op *loop, const Op *scope) {

@@ -57,3 +57,51 @@ bool same_terms(Linear a, Linear b) {
       return false;
   return a.terms.count == b.terms.count;
 }
+
+const Op *loop_of_index(const Value *value) {
+  const Op *loop = value->op || value->index ? NULL : block_owner(value->block);
+  return loop && loop->code == OP_SCF_FOR && !op_attr(loop, "unsignedCmp") ? loop : NULL;
+}
+
+const Value *guess_row_length(Linear subscript, const Op *scope) {
+  int64_t least = INT64_MAX;
+  FOR_EACH (term, subscript.terms) {
+    const Op *product = defined_by(term.value, OP_ARITH_MULI);
+    FOR_EACH (factor, product ? product->operands : NO_VALUES)
+      if (!loop_of_index(factor) && !is_defined_inside(factor, scope))
+        return factor;
+    least = term.factor > 1 ? MIN(least, term.factor) : least;
+  }
+  return least == INT64_MAX ? NULL : index_constant(scope->ctx, least);
+}
+
+static void add_to_row_or_column(FlatSubscript *split, LinearTerm term, const Value *length) {
+  const Op *product = defined_by(term.value, OP_ARITH_MULI);
+  if (known_int(length) > 0 && term.factor != DYNAMIC && term.factor % known_int(length) == 0)
+    add_term(&split->row, term.value, term.factor / known_int(length));
+  else if (product && (product->operands.at[0] == length || product->operands.at[1] == length))
+    add_multiple(&split->row, product->operands.at[product->operands.at[0] == length], term.factor);
+  else if (term.value == length)
+    split->row.constant = size_add(split->row.constant, term.factor);
+  else
+    add_term(&split->column, term.value, term.factor);
+}
+
+bool split_into_rows(Linear subscript, const Value *length, FlatSubscript *split) {
+  *split = (FlatSubscript){.column.constant = subscript.constant};
+  FOR_EACH (term, subscript.terms)
+    add_to_row_or_column(split, term, length);
+  const LinearTerm *only = split->column.terms.count == 1 ? split->column.terms.at : NULL;
+  const Op *loop = only && only->factor == 1 ? loop_of_index(only->value) : NULL;
+  int64_t first = loop ? size_add(known_int(op_value(loop, "lower")), subscript.constant) : DYNAMIC;
+  if (first < 0)
+    return false;
+  int64_t whole_rows = known_int(length) > 0 ? first / known_int(length) : 0;
+  split->row.constant = size_add(split->row.constant, whole_rows);
+  split->column.constant -= whole_rows ? whole_rows * known_int(length) : 0;
+
+  Linear excess = {.constant = split->column.constant};
+  add_multiple(&excess, op_value(loop, "upper"), 1);
+  add_multiple(&excess, length, -1);
+  return !excess.terms.count && excess.constant != DYNAMIC && excess.constant <= 0;
+}

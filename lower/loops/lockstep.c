@@ -107,8 +107,8 @@ static Values gathered(Lockstep *l, Values values) {
 }
 
 static void scatter(Lockstep *l, Values values, Values all) {
-  for (int i = 0; i < l->copies.count; i++)
-    map_values(&l->copies.at[i], values, DROP(all, i * values.count));
+  for (int i = 0; i < l->copies.count; i++, all = DROP(all, values.count))
+    map_values(&l->copies.at[i], values, all);
 }
 
 static void emit_block(Lockstep *l, const Block *block);

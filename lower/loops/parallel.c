@@ -126,11 +126,11 @@ static Values emit_in_order(Parallel *p, Value *term_work) {
 }
 
 // Empty unless every reduction may be regrouped.
-static Values regrouping_starts(const Parallel *p) {
+static Values regrouping_starts(const Parallel *p, const LowerOptions *options) {
   Values starts = {0};
   for (int i = 0; i < p->op->results.count; i++) {
     PUSH(p->b.ctx, starts, regrouping_start(op_body(p->reduce, i)));
-    if (!LAST(starts))
+    if (!LAST(starts) || (options->strict_fp && is_float(element_of(LAST(starts)->type))))
       return NO_VALUES;
   }
   return starts;
@@ -150,7 +150,7 @@ static const char *find_obstacle(const Parallel *p, const LowerOptions *options)
     if (!is_integral(element_of(result->type)) && !is_float(element_of(result->type)) &&
         !is_complex(result->type))
       return format(op->ctx, "it reduces values of type %s", type_text(result->type));
-  if (regrouping_starts(p).count < op->results.count &&
+  if (regrouping_starts(p, options).count < op->results.count &&
       (uint64_t)known_int(iteration_work(op)) < TERM_WORK)
     return "its reduction must keep its order, and there is little else to do";
   return NULL;
@@ -164,7 +164,7 @@ static void lower_loop(Op *op, const LowerOptions *options) {
   if (options->remarks)
     report(op->ctx, SEVERITY_REMARK, op->loc, "this loop %s%s",
            obstacle ? "stays on one thread because " : "runs on threads", obstacle ? obstacle : "");
-  Values starts = regrouping_starts(&p);
+  Values starts = regrouping_starts(&p, options);
   op_replace(op, obstacle ? emit_nest(&p, NO_VALUES, op_group(op, "inits"))
                  : starts.count == op->results.count ? emit_in_shares(&p, starts, loop_work(op))
                                                      : emit_in_order(&p, iteration_work(op)));

@@ -314,6 +314,8 @@ static void emit_blocks(Builder *b, Tiling *t) {
 }
 
 const char *emit_register_tiles(Builder *b, const Band *band, const Target *target) {
+  if (nested_ops(band->loops.at[0]).count > LARGEST_KERNEL)
+    return NULL;
   Tiling t = choose_loops(band, target);
   if (!t.columns || (is_stencil(band) && !t.rows))
     return NULL;
@@ -331,5 +333,5 @@ const char *emit_register_tiles(Builder *b, const Band *band, const Target *targ
   if_end(b, &branch, NO_VALUES);
   keep_long_loops_rolled(branch.op);
   return format(b->ctx, "run in register tiles of %lld x %lld%s", (long long)t.tile_rows,
-                (long long)(t.tile_columns * width_of(&t)), t.lanes ? ", in vectors" : "");
+                (long long)t.tile_columns * width_of(&t), t.lanes ? ", in vectors" : "");
 }

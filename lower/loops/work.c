@@ -52,7 +52,7 @@ const Op *find_ordered_op(const Op *loop) {
 
 // ---- Cost
 
-enum { GUESSED_TRIPS = 32, SLOW_OP_WORK = 16, DEEPEST_SEARCH = 16 };
+enum { GUESSED_TRIPS = 32, SLOW_OP_WORK = 16, RECURSION_WORK = 512, DEEPEST_SEARCH = 16 };
 
 Values loop_bounds(const Op *loop, const char *slot) {
   return loop->code == OP_SCF_FORALL ? op_mixed(loop, slot) : op_group(loop, slot);
@@ -165,7 +165,7 @@ static Value *inner_work(Estimate *e, const Op *op);
 static Value *call_work(Estimate *e, const Op *callee) {
   if (!map_get(&e->callees, callee) && e->depth < DEEPEST_SEARCH) {
     const Op *root = e->root;
-    map_put(&e->callees, callee, idx(&e->b, SLOW_OP_WORK * GUESSED_TRIPS)); // for recursion
+    map_put(&e->callees, callee, idx(&e->b, RECURSION_WORK));
     e->root = NULL;
     e->depth++;
     map_put(&e->callees, callee, inner_work(e, callee));

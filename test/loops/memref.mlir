@@ -127,6 +127,18 @@ func.func private @stack(%n: index) attributes {no_inline} {
   }
   // CHECK-NEXT: 40000000
   vector.print %total : index
+  %end = scf.while (%i = %c0) : (index) -> index {
+    %more = arith.cmpi slt, %i, %total : index
+    scf.condition(%more) %i : index
+  } do {
+  ^bb0(%i: index):
+    %sized = memref.alloca(%n) : memref<?xindex>
+    %size = func.call @touch(%sized, %i) : (memref<?xindex>, index) -> index
+    %next = arith.addi %i, %size : index
+    scf.yield %next : index
+  }
+  // CHECK-NEXT: 40000000
+  vector.print %end : index
   return
 }
 

@@ -74,6 +74,30 @@ func.func private @kernels(%c: !matrix, %a: !matrix, %b: !matrix, %m: index, %n:
   return
 }
 
+// Rows of n + 1 elements overlap, and rows of n do not.
+func.func private @flat(%c: !matrix, %a: !matrix, %m: index, %n: index) attributes {no_inline} {
+  %out = memref.collapse_shape %c [[0, 1]] : !matrix into memref<?xf32>
+  // CHECK: [[@LINE+1]]:3: remark: this loop is kept in order
+  affine.for %i = 0 to %m {
+    affine.for %j = 0 to affine_map<()[n] -> (n + 1)>()[%n] {
+      %x = affine.load %a[%i, %j] : !matrix
+      affine.store %x, %out[%i * symbol(%n) + %j] : memref<?xf32>
+    }
+  }
+  // CHECK: [[@LINE+1]]:3: remark: this loop is run in register tiles
+  affine.for %i = 0 to %m {
+    affine.for %j = 0 to %n {
+      affine.for %p = 0 to 20 {
+        %x = affine.load %a[%p, %j] : !matrix
+        %old = affine.load %out[%i * symbol(%n) + %j] : memref<?xf32>
+        %new = arith.addf %old, %x : f32
+        affine.store %new, %out[%i * symbol(%n) + %j] : memref<?xf32>
+      }
+    }
+  }
+  return
+}
+
 func.func private @pattern(%seed: index) -> !matrix attributes {no_inline} {
   %divisor = arith.constant 77.3 : f32
   %m = memref.alloc() : memref<600x600xf32>
@@ -88,7 +112,7 @@ func.func private @pattern(%seed: index) -> !matrix attributes {no_inline} {
   return %result : !matrix
 }
 
-func.func private @print_hash_and_free(%m: !matrix) attributes {no_inline} {
+func.func private @print_hash(%m: !matrix) attributes {no_inline} {
   %zero = arith.constant 0 : i32
   %prime = arith.constant 1000003 : i32
   %hash = affine.for %at = 0 to 360000 iter_args(%partial = %zero) -> i32 {
@@ -99,7 +123,6 @@ func.func private @print_hash_and_free(%m: !matrix) attributes {no_inline} {
     affine.yield %next : i32
   }
   vector.print %hash : i32
-  memref.dealloc %m : !matrix
   return
 }
 
@@ -122,9 +145,14 @@ func.func @main() {
     %out = arith.select %is_apart, %c, %b : !matrix
     func.call @kernels(%out, %a, %b, %m, %n, %k)
         : (!matrix, !matrix, !matrix, index, index, index) -> ()
-    func.call @print_hash_and_free(%a) : (!matrix) -> ()
-    func.call @print_hash_and_free(%b) : (!matrix) -> ()
-    func.call @print_hash_and_free(%c) : (!matrix) -> ()
+    func.call @print_hash(%c) : (!matrix) -> ()
+    func.call @flat(%out, %a, %m, %n) : (!matrix, !matrix, index, index) -> ()
+    func.call @print_hash(%a) : (!matrix) -> ()
+    func.call @print_hash(%b) : (!matrix) -> ()
+    func.call @print_hash(%c) : (!matrix) -> ()
+    memref.dealloc %a : !matrix
+    memref.dealloc %b : !matrix
+    memref.dealloc %c : !matrix
   }
   return
 }
