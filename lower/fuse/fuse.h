@@ -13,6 +13,9 @@ Op *sole_reader(const Value *tensor);
 // has effects.
 bool can_sink(const Op *earlier, const Op *later);
 
+// Whether each loop can take its size from an operand. Maps that are NULL do not count.
+bool sizes_every_loop(Attrs maps);
+
 // Drops the inputs that the body ignores or gets twice, and the outputs that nobody reads. Gives
 // the op that takes the place of `generic`.
 Op *prune_operands(Op *generic);

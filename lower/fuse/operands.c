@@ -7,17 +7,21 @@ typedef struct {
   Attrs maps; // NULL for the operands that are dropped
 } Pruning;
 
-// Every loop takes its size from some operand.
-static bool can_drop(const Pruning *p, int operand) {
-  const Attr *map = p->maps.at[operand];
-  for (int loop = 0; loop < map->dim_count; loop++) {
-    bool sized = false;
-    for (int i = 0; i < p->maps.count; i++)
-      sized |= i != operand && p->maps.at[i] && result_of_dim(p->maps.at[i], loop) >= 0;
-    if (!sized)
-      return false;
+bool sizes_every_loop(Attrs maps) {
+  uint64_t all = 0, sized = 0;
+  FOR_EACH (map, maps) {
+    for (int loop = 0; map && loop < map->dim_count; loop++) {
+      all |= dim_bit(loop);
+      sized |= result_of_dim(map, loop) >= 0 ? dim_bit(loop) : 0;
+    }
   }
-  return true;
+  return sized == all;
+}
+
+static bool can_drop(const Pruning *p, int operand) {
+  Attrs others = COPY(p->op->ctx, p->maps);
+  others.at[operand] = NULL;
+  return sizes_every_loop(others);
 }
 
 static void mark_sources(Map *needed, const Block *body, Value *value) {

@@ -199,6 +199,39 @@ static Op *absorb_expand(Op *expand) {
   return wide;
 }
 
+// The subscripts into a reshape's source, if it only adds or drops dimensions of size 1.
+static const Attr *map_before(const Op *reshape, const Attr *map) {
+  Ints from = operand_type(reshape, 0)->shape, to = result_type(reshape)->shape;
+  AffineExprs subscripts = {0};
+  int dim = 0;
+  FOR_EACH (size, from) {
+    while (size != 1 && dim < to.count && to.at[dim] == 1)
+      dim++;
+    if (size != 1 && (dim == to.count || to.at[dim] != size))
+      return NULL;
+    PUSH(map->ctx, subscripts, size == 1 ? affine_constant(map->ctx, 0) : map->exprs.at[dim++]);
+  }
+  while (dim < to.count && to.at[dim] == 1)
+    dim++;
+  return dim == to.count ? affine_map(map->ctx, map->dim_count, 0, subscripts) : NULL;
+}
+
+static void skip_unit_reshapes(Op *generic) {
+  for (int i = 0; i < input_count(generic); i++) {
+    const Op *reshape = generic->operands.at[i]->op;
+    if (!reshape ||
+        (reshape->code != OP_TENSOR_EXPAND_SHAPE && reshape->code != OP_TENSOR_COLLAPSE_SHAPE) ||
+        operand_type(reshape, 0)->encoding)
+      continue;
+    Attrs maps = COPY(generic->ctx, indexing_maps(generic));
+    maps.at[i] = map_before(reshape, maps.at[i]);
+    if (maps.at[i] && sizes_every_loop(maps)) {
+      op_set_operand(generic, i, reshape->operands.at[0]);
+      op_set_attr(generic, "indexing_maps", array_attr(generic->ctx, maps));
+    }
+  }
+}
+
 // Collapses travel towards the results and then expands towards the inputs, so this ends.
 void fold_reshapes(Op *module) {
   Ops expands = {0};
@@ -214,10 +247,14 @@ void fold_reshapes(Op *module) {
       PUSH(op->ctx, expands, op);
   while (expands.count) {
     Op *expand = expands.at[--expands.count];
-    const Op *wide = expand->erased ? NULL : absorb_expand(expand);
+    Op *wide = expand->erased || !op_result(expand)->uses ? NULL : absorb_expand(expand);
+
     FOR_EACH (operand, wide ? wide->operands : NO_VALUES)
       if (defined_by(operand, OP_TENSOR_EXPAND_SHAPE))
         PUSH(module->ctx, expands, operand->op);
   }
+  WALK (op, module)
+    if (is_fusible(op))
+      skip_unit_reshapes(op);
   remove_dead_ops(module);
 }

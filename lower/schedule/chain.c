@@ -9,7 +9,7 @@
 #include "lower/schedule/tasks.h"
 
 enum {
-  PIECE_BYTES = 16 << 10,
+  PIECE_BYTES = 4 << 10,
   LEAST_ROWS = 4,
   LEAST_ROWS_OF_MATRICES = 8, // a contraction by itself would be cut finer among the threads
   LEAST_SHARED_WORK = 1 << 16,
@@ -78,9 +78,10 @@ static int shared_depth(const Op *earlier, const Op *op, bool *linked) {
   for (int i = 0; i < earlier->operands.count; i++) {
     for (int j = 0; j < op->operands.count; j++) {
       Value *x = earlier->operands.at[i], *y = op->operands.at[j];
-      if ((i < input_count(earlier) && j < input_count(op)) || !may_alias(x, y))
-        continue;
       int common = x == y ? MIN(rows_through(earlier, i), rows_through(op, j)) : 0;
+      bool only_read = i < input_count(earlier) && j < input_count(op);
+      if (!common && (only_read || !may_alias(x, y)))
+        continue;
       depth = MIN(depth, common);
       *linked = true;
     }
@@ -231,6 +232,7 @@ static Op *emit_pieces(Builder *b, Piece *piece, Values counts, Extent numbers) 
     number = binary(b, OP_ARITH_DIVUI, number, counts.at[depth]);
   }
   Values buffers = {0};
+  bool revisits = false;
   FOR_EACH (op, piece->chain.ops) {
     Values operands = ZEROED(b->ctx, Values, op->operands.count);
     for (int i = operands.count - 1; i >= 0; i--)
@@ -240,6 +242,10 @@ static Op *emit_pieces(Builder *b, Piece *piece, Values counts, Extent numbers) 
     for (int i = 0; i < operands.count; i++)
       op_set_operand(copy, i, operands.at[i]);
     shift_indices(piece, op, copy);
+    // The first pass over a piece waits for memory, unless the later ones have fetched it.
+    if (revisits && !is_contraction(op))
+      op_set_attr(copy, PREFETCHES_NEXT_PIECE, unit_attr(b->ctx));
+    revisits |= !only_copies(op);
   }
   loop_end(b, &loop);
   FOR_EACH (buffer, buffers) {

@@ -106,12 +106,23 @@ static bool fits_l1(const Contraction *c, Extent extent) {
   return extent.most != DYNAMIC && bytes <= c->nest.options->target.l1_bytes / 2.0;
 }
 
+// Rows of A that take a new cache line in each step must not lose it before the next panel. That
+// needs few steps, and a stride that spreads them over the cache's sets.
+static bool evicts_itself(const Contraction *c) {
+  int64_t stride = stride_along(*c->a.stored, (int)LAST(c->depth_loops));
+  double bytes = likely_product(&c->nest, c->depth_loops) * CACHE_LINE;
+  if (stride == DYNAMIC)
+    return true;
+  return stride != 1 && !fits_l1(c, c->rows) &&
+         (stride * storage_size(c->tile.sum) % (4L * CACHE_LINE) == 0 ||
+          bytes > c->nest.options->target.l1_bytes / 2.0);
+}
+
 static void place_factors(Contraction *c) {
   Extent columns = c->nest.loops.at[c->n];
   const Flat *a = c->a.stored, *b = c->b.stored;
-  // Rows that take a new cache line in each step would evict each other before they are reused.
-  if (a && c->row_loops.count == 1 && is_adjacent(*a, c->m) && !is_adjacent_in_depth(c, &c->a) &&
-      !fits_l1(c, c->rows) && likely_count(columns) > tile_columns(&c->tile))
+  if (a && c->row_loops.count == 1 && is_adjacent(*a, c->m) && evicts_itself(c) &&
+      likely_count(columns) > tile_columns(&c->tile))
     c->a.placement = PACKED;
   if (b && constant_behind(b))
     c->b.placement = PACKED_CONSTANT;

@@ -2,7 +2,7 @@
 
 #include "frontend/ir/layout.h"
 
-enum { MOST_STACK_BYTES = 16 << 10, CACHE_LINE = 64 };
+enum { MOST_STACK_BYTES = 16 << 10 };
 
 bool can_flatten(const Type *type, const Attr *map) {
   Strides strides;
@@ -83,6 +83,14 @@ bool continues(Flat flat, int outer, int inner, const Value *count) {
   if (product && (product->operands.at[0] == small || product->operands.at[1] == small))
     return product->operands.at[product->operands.at[0] == small] == count;
   return known_int(small) == 1 && large == count;
+}
+
+void prefetch(Builder *b, Value *array, Value *offset) {
+  enum { KEEP_IN_L2 = 2 };
+  BUILD(b, OP_MEMREF_PREFETCH, .groups = GROUPS(VALUES(array), VALUES(offset)),
+        .attrs =
+            NAMED({"isWrite", bool_attr(b->ctx, false)}, {"isDataCache", bool_attr(b->ctx, true)},
+                  {"localityHint", i32_attr(b->ctx, KEEP_IN_L2)}));
 }
 
 Value *scratch_begin(Builder *b, const Type *element, Value *count) {

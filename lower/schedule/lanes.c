@@ -37,6 +37,12 @@ static Value *read_every_other(Builder *b, const Type *vector, Value *array, Val
   return shuffle_vectors(b, low, high, lanes);
 }
 
+static void look_ahead(Builder *b, Flat flat, Value *offset, Lanes lanes) {
+  int64_t line = CACHE_LINE / storage_size(flat.array->type->element);
+  for (int64_t lane = 0; flat.ahead && lane < lanes.width; lane += line)
+    prefetch(b, flat.array, add(b, offset, add(b, flat.ahead, idx(b, lane))));
+}
+
 static Value *read_stored(Builder *b, const Scope *scope, Flat flat) {
   Lanes lanes = scope->lanes;
   Value *offset = offset_at(b, flat, scope->indices), *stride = flat.strides.at[lanes.loop];
@@ -48,8 +54,10 @@ static Value *read_stored(Builder *b, const Scope *scope, Flat flat) {
     Value *steps = BUILD_VALUE(b, OP_VECTOR_STEP, .types = TYPES(vector));
     return add(b, broadcast(b, offset, vector), steps);
   }
-  if (is_adjacent(flat, lanes.loop))
+  if (is_adjacent(flat, lanes.loop)) {
+    look_ahead(b, flat, offset, lanes);
     return load_vector(b, vector, flat.array, VALUES(offset), lanes.mask);
+  }
   if (known_int(stride) == 2)
     return read_every_other(b, vector, flat.array, offset);
   Values elements = {0};
@@ -68,6 +76,7 @@ void write_lanes(Builder *b, const Scope *scope, Flat flat, Value *value) {
   Value *offset = offset_at(b, flat, scope->indices), *stride = flat.strides.at[lanes.loop];
   value = convert(b, value, flat.array->type->element, AS_SIGNED);
   if (lanes.width && is_adjacent(flat, lanes.loop)) {
+    look_ahead(b, flat, offset, lanes);
     store_vector(b, in_lanes(b, value, lanes.width), flat.array, VALUES(offset), lanes.mask);
     return;
   }

@@ -1,5 +1,7 @@
 #include "lower/schedule/nest.h"
 
+#include "frontend/ir/layout.h"
+
 // What a dynamic size is taken for when plans are compared.
 enum { LIKELY_COUNT = 240 };
 
@@ -219,8 +221,12 @@ typedef struct {
 } Draft;
 
 static Flat operand_flat(Builder *b, const Draft *d, const Op *op, int operand, const Attr *loops) {
-  return flatten(b, op->operands.at[operand], compose_maps(indexing_maps(op).at[operand], loops),
-                 d->sizes);
+  Value *value = op->operands.at[operand];
+  Flat flat = flatten(b, value, compose_maps(indexing_maps(op).at[operand], loops), d->sizes);
+  if (op_attr(op, PREFETCHES_NEXT_PIECE) && defined_by(value, OP_MEMREF_SUBVIEW) &&
+      is_contiguous(value->type) && operand < input_count(op))
+    flat.ahead = product_of(b, dims_of(b, value));
+  return flat;
 }
 
 static void add_reads(Builder *b, Draft *d, const Op *op, const Attr *loops) {

@@ -40,6 +40,9 @@ typedef struct {
   LIST(Sum) sums;
 } Nest;
 
+// Marks an op whose views are pieces of a buffer that are taken in order.
+#define PREFETCHES_NEXT_PIECE "mlirc.prefetch"
+
 // Needs ops for which `why_plain` has no reason. They must be erased afterwards.
 Nest nest_of(Builder *b, Group group, const LowerOptions *options);
 

@@ -5,6 +5,7 @@
 enum {
   SMALL_BODY = 24, // values; a larger one is not repeated for several rows
   SHARING_ROWS = 4,
+  MOST_REGISTERS = 4, // for one value of one row
   LEAST_SHARING_WORK = 1 << 14,
   FOLD_COST = 12, // of combining the lanes of a register
 };
@@ -112,7 +113,7 @@ static int sharing_loop(const Nest *nest, const Patch *patch) {
 // Long runs of lanes suit the prefetcher better than many rows do.
 static bool sums_are_wide(const Nest *nest, const Patch *patch) {
   Extent extent = nest->loops.at[patch->along];
-  return !extent.reduces && likely_count(extent) >= 4 * patch->lanes;
+  return !extent.reduces && likely_count(extent) > 2 * patch->lanes;
 }
 
 static void choose_rows(const Nest *nest, Patch *patch, bool scattered) {
@@ -152,8 +153,16 @@ Patch choose_patch(const Nest *nest) {
   if (body <= SMALL_BODY)
     choose_rows(nest, &patch, scattered);
 
+  // A short loop, such as a row of a tile, is one vector.
+  if (!scattered && (uint64_t)extent.most <= (uint64_t)MOST_REGISTERS * patch.lanes &&
+      (extent.unit == 1 || extent.unit % extent.most == 0)) {
+    patch.width = (int)extent.most;
+    return patch;
+  }
   // Several registers hide the latency of a chain of operations.
-  int registers = scattered ? 1 : nest->sums.count == 1 && patch.rows < SHARING_ROWS ? 4 : 2;
+  int registers = scattered                                            ? 1
+                  : nest->sums.count == 1 && patch.rows < SHARING_ROWS ? MOST_REGISTERS
+                                                                       : 2;
   patch.width = registers * patch.lanes;
   while (patch.width > patch.lanes &&
          (patch.width > likely_count(extent) || (extent.unit > 1 && extent.unit % patch.width)))

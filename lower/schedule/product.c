@@ -31,6 +31,7 @@ typedef struct {
   Value *columns; // in a task, at most
   Value *sliced;  // whether there is more than one slice
   Value *resumes, *finishes;
+  Value *threads;
   Extent task_rows, task_columns;
   Value *sums, *packed_a, *packed_b;
   Panels a, b;
@@ -102,6 +103,20 @@ static void finish(Builder *b, const Product *p, Flat sums) {
   if_end(b, &last, NO_VALUES);
 }
 
+// Constants are large and come from memory, so each panel is fetched while an earlier one is in
+// use: this task's next slice, or else the task that this thread is likely to get next.
+static void plan_prefetch(Builder *b, const Product *p, TileWork *work) {
+  const Contraction *c = p->c;
+  Values next = first_indices(&p->nest);
+  int outer = (int)c->depth_loops.at[0];
+  Value *column = add(b, next.at[c->n], mul(b, p->task_columns.count, p->threads));
+  Value *exists = mul(b, p->finishes, compare(b, CMP_SLT, column, c->nest.loops.at[c->n].count));
+  next.at[c->n] = choose(b, exists, column, next.at[c->n]);
+  next.at[outer] = choose(b, p->finishes, idx(b, 0), end_of(b, p->nest.loops.at[outer]));
+  work->later_b = offset_at(b, panel_at(b, p->b, next.at[c->n]), next);
+  work->turn = divide_down(b, next.at[c->m], idx(b, c->tile.rows));
+}
+
 static void emit_one_tile(Builder *b, const Product *p, Flat a, Values a_rows, Value *band_start) {
   const Contraction *c = p->c;
   Values corner = first_indices(&p->nest);
@@ -117,6 +132,8 @@ static void emit_one_tile(Builder *b, const Product *p, Flat a, Values a_rows, V
   work.sums_start = offset_at(b, sums, corner);
   if (c->b.placement == PACKED) {
     work.b_signedness = AS_SIGNED;
+  } else if (c->b.placement == PACKED_CONSTANT) {
+    plan_prefetch(b, p, &work);
   } else if (c->b.placement == IN_PLACE) {
     // The last tile moves left until it is inside B.
     Value *column = corner.at[c->n];
@@ -213,11 +230,15 @@ static bool streams_b(const Contraction *c) {
 // Slices are equal, and even so that none cuts a pair.
 static void choose_slices(Builder *b, Product *p) {
   const Contraction *c = p->c;
-  int64_t row_bytes = c->nest.options->target.l1_bytes / 8;
+  // Packed rows are packed again for each block of columns, so those should be wide, not deep.
+  int64_t row_bytes =
+      c->nest.options->target.l1_bytes / (c->a.placement == PACKED && !c->tile.paired ? 32 : 16);
   int64_t deepest = streams_b(c) ? STREAMED_DEPTH : row_bytes / storage_size(packed_element(c));
   Value *inner = at_least_one(b, iterations_of(b, &c->nest, DROP(c->depth_loops, 1)));
   Value *outer = at_least_one(b, c->nest.loops.at[c->depth_loops.at[0]].count);
   Value *slices = ceil_divide(b, outer, at_least_one(b, divide_down(b, idx(b, deepest), inner)));
+  // Two slices gain less than it costs to keep the sums between them.
+  slices = choose(b, compare(b, CMP_EQ, slices, idx(b, 2)), idx(b, 1), slices);
   Value *unit = idx(b, c->depth_loops.count == 1 ? 8 : c->tile.paired ? 2 : 1);
   p->slice = min_index(b, round_up(b, ceil_divide(b, outer, slices), unit), outer);
   p->sliced = compare(b, CMP_SLT, p->slice, outer);
@@ -234,14 +255,16 @@ static Parts choose_parts(Builder *b, Product *p, Value *batches, int row_unit) 
   const Contraction *c = p->c;
   Value *width = idx(b, tile_columns(&c->tile)), *one = idx(b, 1);
   Value *panels = ceil_divide(b, c->nest.loops.at[c->n].count, width);
-  Value *room = idx(b, c->nest.options->target.l2_bytes / 2 / storage_size(packed_element(c)));
+  // A constant's block shares the cache with the next one, which is being prefetched.
+  int64_t bytes = c->nest.options->target.l2_bytes / (c->b.placement == PACKED_CONSTANT ? 4 : 2);
+  Value *room = idx(b, bytes / storage_size(packed_element(c)));
   Value *fitting = at_least_one(b, divide_down(b, room, mul(b, p->depth, width)));
   Parts parts = {.columns = ceil_divide(b, panels, fitting)};
   p->columns = mul(b, ceil_divide(b, panels, at_least_one(b, parts.columns)), width);
   parts.rows = choose(b, p->sliced, ceil_divide(b, c->rows.count, idx(b, MOST_KEPT_ROWS)), one);
 
   Value *work = iterations_of(b, &c->nest, int_range(b->ctx, 0, c->nest.loops.count));
-  Value *threads = threads_for(b, work, LEAST_SHARED_WORK);
+  Value *threads = p->threads = threads_for(b, work, LEAST_SHARED_WORK);
   if (known_int(threads) == 1)
     return parts;
   Value *enough = mul(b, threads, idx(b, ENOUGH_TASKS_PER_THREAD));

@@ -23,7 +23,7 @@ static double pieces(Extent extent, int size) {
 // Loads are never quite free, and those of B come from further away.
 double cycles_per_step(const TileShape *tile, Extent rows, Extent columns) {
   double busiest = MAX(tile->rows * tile->vectors, tile->rows + tile->vectors);
-  double cycles = MAX(busiest / ISSUE_WIDTH, LATENCY) + 0.02 * tile->rows + 0.2 * tile->vectors;
+  double cycles = MAX(busiest / ISSUE_WIDTH, LATENCY) + 0.02 * tile->rows + 0.08 * tile->vectors;
   return cycles * pieces(rows, tile->rows) * pieces(columns, tile_columns(tile));
 }
 
@@ -111,6 +111,15 @@ static bool is_short(DepthLoops loops) {
   return (uint64_t)steps <= MOST_UNROLLED_STEPS;
 }
 
+// Fetches one of the lines that `count` elements from this place take up.
+static void prefetch_in_turn(Builder *b, const TileWork *work, Place at, int64_t count) {
+
+  int64_t line = CACHE_LINE / storage_size(work->b->type->element);
+  Value *turn = binary(b, OP_ARITH_REMUI, work->turn, idx(b, (count + line - 1) / line));
+  Value *start = add(b, work->later_b, mul(b, turn, idx(b, line)));
+  prefetch(b, work->b, add(b, start, at.b));
+}
+
 static Values emit_steps(Builder *b, const TileShape *tile, const TileWork *work, DepthLoops loops,
                          Place at, Values sums);
 
@@ -134,6 +143,8 @@ static Values emit_steps(Builder *b, const TileShape *tile, const TileWork *work
   for (;; unroll = 1) {
     Loop loop = for_begin(b, range.begin, range.end, idx(b, unroll), sums);
     Place inner = moved(b, at, outer, loop.index);
+    if (work->later_b && is_short(DROP(loops, 1)))
+      prefetch_in_turn(b, work, inner, unroll * known_int(outer.b_stride));
     sums = for_end(b, &loop, emit_unrolled(b, tile, work, loops, inner, unroll, loop.carried));
     if (unroll == 1 || range.end == outer.count)
       return sums;

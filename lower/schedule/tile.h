@@ -28,6 +28,9 @@ typedef struct {
   Values a_rows; // the offset of each
   Value *b, *b_start;
   Signedness b_signedness; // if B's elements are narrower than the tile multiplies
+  // The start of a panel to prefetch, or NULL. Tiles take turns, and each fetches some of its
+  // lines.
+  Value *later_b, *turn;
   DepthLoops depth;
   Value *sums, *sums_start, *sums_stride; // has room for the whole tile
   Value *resumes;                         // whether to go on from the sums that are there

@@ -35,7 +35,7 @@ static Stretches stretches_of(Builder *b, const Emitter *e) {
   Value *end = end_of(b, extent), *middle = extent.first;
   Stretches all = {0};
   if (likely_count(extent) >= patch.width) {
-    middle = add(b, middle, binary(b, OP_ARITH_ANDI, extent.count, idx(b, -patch.width)));
+    middle = sub(b, end, binary(b, OP_ARITH_REMUI, extent.count, idx(b, patch.width)));
     PUSH(b->ctx, all, (Stretch){{extent.first, middle}, patch.width, false});
   }
   if (extent.unit % patch.width)
