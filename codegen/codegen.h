@@ -5,13 +5,14 @@
 
 #include "lower/passes.h"
 
+typedef enum { FOR_OBJECT, FOR_SHARED_LIBRARY, FOR_EXECUTABLE, FOR_JIT } Purpose;
+
 typedef struct {
   const char *triple; // NULL for this machine's
   const char *cpu;    // NULL for this machine's, or with a triple for the oldest in common use
   Names features;     // such as "+avx2" and "-fma"
   bool optimize, debug_info;
-  bool is_program;  // whether the code will be linked or run here
-  bool is_jit;      // whether it will be run in this process
+  Purpose purpose;
   bool marks_sites; // for back traces
 } MachineOptions;
 

@@ -205,7 +205,7 @@ static Description describe(Context *ctx, const MachineOptions *options) {
   }
   choose_triple(&d, triple ? triple : LLVM_HOST_TRIPLE);
   bool is_host = d.architecture == find_architecture(LLVM_HOST_TRIPLE);
-  if (!is_host && options->is_program)
+  if (!is_host && options->purpose != FOR_OBJECT)
     error_at(ctx, NO_LOC, "for another architecture, such as %s, mlirc makes only objects; use -c",
              d.architecture->name);
   bool is_native = cpu ? same_text(cpu, "native") : !options->triple && is_host;
@@ -228,16 +228,17 @@ Machine create_machine(Context *ctx, const MachineOptions *options) {
     create_llvm_machine(&d, options->optimize);
   else
     complaint = create_and_listen(&d, options->optimize);
+  if (complaint && !strstr(complaint, "recognized feature"))
+    error_at(ctx, NO_LOC, "%s(%s)", complaint, d.architecture->name);
   if (complaint)
-    error_at(ctx, NO_LOC, "%s(%s); 'llc -mtriple=%s -mcpu=help' lists CPUs and features", complaint,
-             d.architecture->name, d.architecture->name);
+    report(ctx, SEVERITY_WARNING, NO_LOC, "%s(%s)", complaint, d.architecture->name);
   Machine machine = {.llvm = d.llvm,
                      .target = target_of(&d),
                      .optimize = options->optimize,
                      .debug_info = options->debug_info,
-                     .is_jit = options->is_jit,
+                     .is_jit = options->purpose == FOR_JIT,
                      .marks_sites = options->marks_sites};
-  if (options->is_program)
+  if (options->purpose == FOR_EXECUTABLE || (machine.is_jit && !d.lists_every_feature))
     machine.cpu_features = features_to_check(&d);
   return machine;
 }

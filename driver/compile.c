@@ -41,7 +41,10 @@ LowerOptions lower_options(const Options *options, Target target) {
                         .print_ir_after = options->print_ir_after};
 }
 
-static Machine lower_for_machine(Op *module, const Options *options, MachineOptions wanted) {
+static Machine lower_for(Op *module, const Options *options, Purpose purpose) {
+  MachineOptions wanted = options->machine;
+  wanted.purpose = purpose;
+  wanted.marks_sites = purpose == FOR_EXECUTABLE || options->fault_files.count;
   Machine machine = create_machine(module->ctx, &wanted);
   LowerOptions lowering = lower_options(options, machine.target);
   lower_module(module, &lowering);
@@ -49,11 +52,10 @@ static Machine lower_for_machine(Op *module, const Options *options, MachineOpti
 }
 
 Bytes compile_library(Op *module, const Options *options, OutputFormat format) {
-  MachineOptions wanted = options->machine;
-  wanted.is_program = options->command == COMMAND_SHARED;
   if (options->sanitize)
     sanitize(module, NULL);
-  Machine machine = lower_for_machine(module, options, wanted);
+  Machine machine = lower_for(module, options,
+                              options->command == COMMAND_SHARED ? FOR_SHARED_LIBRARY : FOR_OBJECT);
   return emit_code(module->ctx, generate_llvm(module, &machine), &machine, format);
 }
 
@@ -69,14 +71,6 @@ static void make_program(Op *module, const Options *options, bool alone) {
                 (options->data_options.count ? ENTRY_TAKES_OPTIONS : 0));
 }
 
-static Machine lower_program(Op *module, const Options *options, bool is_jit) {
-  MachineOptions wanted = options->machine;
-  wanted.is_program = true;
-  wanted.is_jit = is_jit;
-  wanted.marks_sites = !is_jit || options->fault_files.count;
-  return lower_for_machine(module, options, wanted);
-}
-
 Bytes compile_executable(Op *module, const Options *options) {
   bool alone = !options->link_inputs.count && !options->shared_libraries.count;
   make_program(module, options, alone);
@@ -84,7 +78,7 @@ Bytes compile_executable(Op *module, const Options *options) {
     remove_unused_symbols(module);
     require_defined(module, find_external);
   }
-  Machine machine = lower_program(module, options, false);
+  Machine machine = lower_for(module, options, FOR_EXECUTABLE);
   Objects objects = compile_in_parts(module, &machine);
   PUSH(module->ctx, objects, site_tables_object(module->ctx, objects, &machine));
   return link_executable(module->ctx, options, objects, machine.cpu_features);
@@ -110,7 +104,7 @@ int run_program(Op *module, const Options *options) {
     remove_unused_symbols(module);
   if (!explains)
     find_libraries(module, options);
-  Machine machine = lower_program(module, options, true);
+  Machine machine = lower_for(module, options, FOR_JIT);
   Objects objects = compile_in_parts(module, &machine);
   if (explains) {
     explain_fault(ctx, options, objects);
@@ -118,11 +112,10 @@ int run_program(Op *module, const Options *options) {
   }
   LoadedProgram loaded =
       load_objects(ctx, objects, find_external, ENTRY_SYMBOL, machine.debug_info);
-  return mlirc_start(&(Program){
-      .entry = (int (*)(void))loaded.entry, // NOLINT(performance-no-int-to-ptr)
-      .arguments = program_arguments(ctx, options) + 1,
-      .cpu_features =
-          options->machine.cpu || options->machine.features.count ? machine.cpu_features : 0,
-      .tracer = jit_tracer(ctx, options, loaded.text_addresses),
-      .dies_of_signals = options->is_runner});
+  return mlirc_start(
+      &(Program){.entry = (int (*)(void))loaded.entry, // NOLINT(performance-no-int-to-ptr)
+                 .arguments = program_arguments(ctx, options) + 1,
+                 .cpu_features = machine.cpu_features,
+                 .tracer = jit_tracer(ctx, options, loaded.text_addresses),
+                 .dies_of_signals = options->is_runner});
 }

@@ -4,12 +4,15 @@
 
 #include <inttypes.h>
 
+#include "frontend/ir/encoding.h"
 #include "frontend/ir/layout.h"
 #include "frontend/ir/verify.h"
 #include "lower/emit/text.h"
 
 Values call_symbol(Builder *b, const Op *function, Values args) {
-  return BUILD(b, function->code == OP_FUNC_FUNC ? OP_FUNC_CALL : OP_LLVM_CALL, .operands = args,
+  bool is_func = function->code == OP_FUNC_FUNC;
+  return BUILD(b, is_func ? OP_FUNC_CALL : OP_LLVM_CALL,
+               .groups = is_func ? GROUPS(args) : GROUPS(args, NO_VALUES),
                .types = signature_of(function)->results,
                .attrs = NAMED({"callee", symbol_attr(b->ctx, symbol_name(function))}))
       ->results;
@@ -21,10 +24,6 @@ static void tell(Builder *b, const char *name, Values args) {
 
 static Value *ask(Builder *b, const char *name, Values args) {
   return call_runtime(b, name, args, TYPES(index_type(b->ctx))).at[0];
-}
-
-static bool is_sparse_tensor(const Type *type) {
-  return is_tensor(type) && type->encoding && type->encoding->kind == ATTR_ENCODING;
 }
 
 // The element that the runtime holds this type's as, or NULL. See `Element` in runtime/program.
@@ -149,7 +148,7 @@ static Argument read_argument(Builder *b, const Type *type, int number) {
   FOR_EACH (size, type->shape)
     PUSH(b->ctx, sizes,
          size == DYNAMIC ? ask(b, "mlirc_input_size", VALUES(idx(b, sizes.count))) : idx(b, size));
-  if (is_sparse_tensor(type))
+  if (is_sparse(type))
     return (Argument){read_sparse(b, type, sizes), NULL};
   Value *buffer = allocate(b, carrier_buffer(type), sizes);
   tell(b, "mlirc_take_elements", VALUES(address_of(b, buffer)));
@@ -199,7 +198,7 @@ static Value *address_of_value(Builder *b, Value *value, const Type *carrier) {
 static void open_result(Builder *b, const Type *type, Values sizes) {
   Value *description = type_description(b, type);
   tell(b, "mlirc_open_result",
-       VALUES(description, address_of_list(b, sizes), idx(b, is_sparse_tensor(type))));
+       VALUES(description, address_of_list(b, sizes), idx(b, is_sparse(type))));
 }
 
 static void give_entries(Builder *b, Value *tensor) {
@@ -240,7 +239,7 @@ static void write_result(Builder *b, Value *result, Value *number) {
   Branch wanted = if_begin(b, is_nonzero(b, ask(b, "mlirc_wants_result", VALUES(number))));
   Values sizes = dims_of(b, result);
   open_result(b, type, sizes);
-  if (is_sparse_tensor(type)) {
+  if (is_sparse(type)) {
     give_entries(b, result);
     tell(b, "mlirc_close_result", VALUES(number, idx(b, 0)));
   } else {

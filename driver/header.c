@@ -5,8 +5,8 @@
 
 #include "driver/merge.h"
 #include "frontend/ir/encoding.h"
-#include "frontend/ir/layout.h"
 #include "frontend/ir/verify.h"
+#include "lower/sparsify/storage.h"
 
 typedef struct {
   Context *ctx;
@@ -89,15 +89,18 @@ static const char *descriptor_type(Header *h, const Type *memref) {
 
 static bool is_buffer(const Type *type) { return is_tensor(type) || is_memref(type); }
 
-static bool is_sparse_tensor(const Type *type) {
-  return is_tensor(type) && type->encoding && type->encoding->kind == ATTR_ENCODING;
-}
-
 static Pieces pieces_of(Context *ctx, Types types, const char *prefix) {
   Pieces pieces = {0};
   for (int i = 0; i < types.count; i++) {
     const char *name = format(ctx, "%s%d", prefix, i);
-    PUSH(ctx, pieces, {types.at[i], name});
+    if (!is_sparse(types.at[i])) {
+      PUSH(ctx, pieces, {types.at[i], name});
+      continue;
+    }
+    Types fields = storage_types(types.at[i]);
+    Names names = storage_field_names(types.at[i]);
+    for (int field = 0; field < fields.count; field++)
+      PUSH(ctx, pieces, {fields.at[field], format(ctx, "%s_%s", name, names.at[field])});
   }
   return pieces;
 }
@@ -127,8 +130,8 @@ static const char *argument_terms(const Op *function, int i) {
   if (is_memref(type))
     return type->layout ? "is the caller's, with the strides and offset of its type"
                         : "is the caller's; contiguous, row-major and at offset 0";
-  if (is_sparse_tensor(type))
-    return "is the caller's, and is only read";
+  if (is_sparse(type))
+    return "is the caller's, and is only read; each buffer is as long as what it stores";
   return is_writable(function, i)
              ? "is the caller's, and may be overwritten; contiguous, row-major and at offset 0"
              : "is the caller's, and is only read; contiguous, row-major and at offset 0";

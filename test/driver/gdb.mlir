@@ -1,12 +1,10 @@
 // gdb stops at a line, shows the calls and steps on, in an executable and in the JIT.
-// DEFINE: %{gdb} = gdb -nx -batch -ex 'set breakpoint pending on' -ex 'break gdb.mlir:14' -ex run -ex bt -ex next
+// DEFINE: %{gdb} = gdb -nx -batch -ex 'set breakpoint pending on' -ex 'break gdb.mlir:12' -ex run -ex bt -ex next
 // RUN: mlirc -g %s -o %t && %{gdb} %t | FileCheck %s
-// RUN: llvm-strip --strip-debug $(which mlirc) -o %t.mlirc
-// RUN: %{gdb} --args %t.mlirc run -g %s | FileCheck %s
-// RUN: rm %t.mlirc
-// CHECK: #0 show () at {{.*}}gdb.mlir:14
-// CHECK: #1 {{.*}}main () at {{.*}}gdb.mlir:21
-// CHECK: 15 vector.print str "second\n"
+// RUN: %{gdb} --args mlirc run -g %s | FileCheck %s
+// CHECK: #0 show () at {{.*}}gdb.mlir:12
+// CHECK: #1 {{.*}}main () at {{.*}}gdb.mlir:19
+// CHECK: 13 vector.print str "second\n"
 // RUN: mlirc -g -c %s -o %t.o && llvm-dwarfdump --verify %t.o
 
 func.func private @show() attributes {no_inline} {
