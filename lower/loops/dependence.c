@@ -12,6 +12,13 @@ bool is_plain_loop(const Op *op) {
          !op_attr(op, "unsignedCmp") && known_int(op_value(op, "step")) > 0;
 }
 
+bool has_inner_loop(const Op *op) {
+  WALK (inner, op)
+    if (has_trait(inner, LOOP))
+      return true;
+  return false;
+}
+
 int64_t known_trips(const Op *loop) {
   Ints bounds = known_ints(SLICE(loop->operands, 0, 3));
   int64_t span = size_add(bounds.at[1], size_multiply(bounds.at[0], -1));

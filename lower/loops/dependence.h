@@ -9,6 +9,8 @@ static inline Value *loop_index(const Op *loop) { return op_body(loop, 0)->args.
 // Whether the op is an scf.for over indices, with a constant step and no carried values.
 bool is_plain_loop(const Op *op);
 
+bool has_inner_loop(const Op *op);
+
 // Zero for an empty loop; DYNAMIC if it is not known.
 int64_t known_trips(const Op *loop);
 

@@ -53,11 +53,8 @@ static void emit_tiled(Builder *b, const Band *band, Op *outer, Op *inner) {
 }
 
 const char *emit_in_memory_order(Builder *b, const Band *band) {
-  if (band->tied.count || band->free.count < 2)
+  if (band->tied.count || band->free.count < 2 || has_inner_loop(LAST(band->loops)))
     return NULL;
-  WALK (op, LAST(band->loops))
-    if (has_trait(op, LOOP))
-      return NULL;
   int score;
   Op *inner = most_contiguous(band, accesses_in(band->loops.at[0]), &score);
   Op *across = most_contiguous(band, jumping_accesses(band, inner), &score);

@@ -50,8 +50,7 @@ static Ops pieces_of(const Op *loop) {
     if (!is_plain_loop(op) || is_defined_inside(op_value(op, "lower"), loop) ||
         is_defined_inside(op_value(op, "upper"), loop))
       continue;
-    WALK (inner, op)
-      pays |= has_trait(inner, LOOP);
+    pays |= has_inner_loop(op);
   }
   return pays && pieces.count > 1 && is_free_in(loop, loop) ? pieces : (Ops){0};
 }
@@ -75,9 +74,7 @@ static void distribute(Optimizer *o, Op *loop, Ops pieces) {
 
 // A lone loop of unknown length in another loop is mostly short, so it is not worth a task.
 static bool is_worth_sharing(Op *loop) {
-  bool is_lone = true;
-  WALK (op, loop)
-    is_lone &= !has_trait(op, LOOP);
+  bool is_lone = !has_inner_loop(loop);
   for (const Op *around = loop; (around = enclosing(around, LOOP));)
     if (around->code == OP_SCF_PARALLEL || (is_lone && known_trips(loop) == DYNAMIC))
       return false;

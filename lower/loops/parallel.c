@@ -141,11 +141,11 @@ static const char *find_obstacle(const Parallel *p, const LowerOptions *options)
   Op *op = p->op;
   if (is_in_task(op))
     return "it is in a loop that runs on threads";
-  if (is_cold(op, options) || !pays_for_threads(loop_work(op)))
-    return "it does too little work";
   const Op *ordered = find_ordered_op(op);
   if (ordered)
     return format(op->ctx, "the effects of '%s' must keep their order", op_name(ordered));
+  if (is_cold(op, options) || !pays_for_threads(loop_work(op)))
+    return "it does too little work";
   FOR_EACH (result, op->results)
     if (!is_integral(element_of(result->type)) && !is_float(element_of(result->type)) &&
         !is_complex(result->type))

@@ -70,9 +70,9 @@ static bool is_counted_loop(const Op *op) {
 typedef struct {
   Builder b;
   const Op *root;
-  Map typical; // of values
-  Map callees; // their work
-  int depth;
+  Map typical;        // of values
+  Map callees;        // their work
+  int depth, nesting; // of the search for a value or callee, and of regions
 } Estimate;
 
 static Value *typical_value(Estimate *e, Value *value);
@@ -193,8 +193,11 @@ static Value *inner_work(Estimate *e, const Op *op) {
         plain += own_work(inner);
         if (defined_callee(inner)) {
           work = add(&e->b, work, call_work(e, defined_callee(inner)));
-        } else if (inner->regions.count || inner->code == OP_MEMREF_COPY) {
+        } else if ((inner->regions.count || inner->code == OP_MEMREF_COPY) &&
+                   e->nesting < DEEPEST_SEARCH) {
+          e->nesting++;
           Value *each = inner_work(e, inner);
+          e->nesting--;
           work = add(&e->b, work, mul(&e->b, each, repetitions(e, inner)));
         }
       }
@@ -204,7 +207,8 @@ static Value *inner_work(Estimate *e, const Op *op) {
 }
 
 static Estimate estimate_for(Op *loop) {
-  return (Estimate){builder_before(loop), loop, scratch_map(loop->ctx), scratch_map(loop->ctx), 0};
+  return (Estimate){builder_before(loop), loop, scratch_map(loop->ctx),
+                    .callees = scratch_map(loop->ctx)};
 }
 
 Value *iteration_work(Op *loop) {

@@ -8,14 +8,13 @@ static bool run_only(Builder *b, Op *op, int region) {
 }
 
 static bool forward_result(Value *result, Value *known) {
-  // A tensor that the op still takes, and that is also used after it, would cost a copy.
-  if (!result->uses || is_tensor(result->type))
+  if (!result->uses)
     return false;
   replace_uses(result, known);
   return true;
 }
 
-bool inline_constant_if(Builder *b, Op *op) {
+static bool inline_constant_if(Builder *b, Op *op) {
   int64_t condition = known_int(op->operands.at[0]);
   if (condition != DYNAMIC)
     return run_only(b, op, condition ? 0 : 1);
@@ -63,7 +62,7 @@ static bool forward_unchanged_values(Op *loop) {
 }
 
 // One that runs once, or not at all.
-bool inline_short_loop(Builder *b, Op *op) {
+static bool inline_short_loop(Builder *b, Op *op) {
   Ints bounds = known_ints(SLICE(op->operands, 0, 3));
   int64_t lower = bounds.at[0], upper = bounds.at[1], step = bounds.at[2];
   bool is_empty = op->operands.at[0] == op->operands.at[1];
