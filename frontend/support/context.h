@@ -12,9 +12,10 @@ enum { COMMON_TYPE_COUNT = 16 };
 
 typedef struct {
   const char *name;
-  Bytes text;        // followed by a zero byte
-  bool is_mapped;    // from a file, so that pages which have been read can be discarded
-  Ints line_offsets; // filled on first use
+  Bytes text;         // followed by a zero byte
+  bool is_mapped;     // from a file, so that pages which have been read can be discarded
+  Bytes kept_aliases; // the definitions of those that its attributes still name
+  Ints line_offsets;  // filled on first use
 } Source;
 
 typedef struct {

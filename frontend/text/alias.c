@@ -1,5 +1,8 @@
 // Aliases of attributes and types. Everything else sees them written out, so each one remembers
 // how deep and how long that is, and its uses are charged against the limits.
+//
+// Debug information shares too much to be written out. Its aliases stay names, and the printer
+// repeats their definitions.
 #include "frontend/text/parser_internal.h"
 
 typedef struct {
@@ -7,6 +10,7 @@ typedef struct {
   const void *value; // NULL until it is read
   int depth;
   size_t size;
+  bool is_kept;
 } Alias;
 
 bool at_alias(const Parser *p) {
@@ -53,12 +57,22 @@ const void *parse_alias(Parser *p) {
     Parser inside = at_alias_definition(p);
     read_definition(&inside, alias, false);
   }
+  p->file->uses_kept_aliases |= alias->is_kept;
   charge_expansion(p, alias->size);
   p->depth += alias->depth - 1;
   enter_nesting(p);
   p->depth -= alias->depth;
   advance(p);
   return alias->value;
+}
+
+static void keep_definition(Parser *p, Alias *alias, const char *name) {
+  bool were_used = p->file->uses_kept_aliases;
+  const char *definition = parse_opaque(p);
+  text_format(&p->file->kept_aliases, "%s = %s\n", name, definition);
+  p->file->uses_kept_aliases = were_used;
+  alias->value = opaque_attr(p->ctx, name, NULL);
+  alias->is_kept = true;
 }
 
 // alias := '#' name '=' attribute | '!' name '=' type
@@ -75,11 +89,11 @@ void parse_alias_definition(Parser *p) {
     consume(p, "type"); // as release 14 has it
   Alias *alias = NEW(&p->file->arena, Alias);
   alias->definition = p->token.at;
-  // Debug information is large and shares much, and mostly only locations refer to it.
+  // Mostly only other locations refer to a location, so it is read when an attribute does.
   if (!is_type && at_token(p, "loc"))
     skip_location(p);
   else if (!is_type && starts_with(p->token.at, "#llvm.di_"))
-    skip_term(p);
+    keep_definition(p, alias, name);
   else
     read_definition(p, alias, is_type);
   map_put(&p->file->aliases, name, alias);

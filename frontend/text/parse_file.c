@@ -52,7 +52,7 @@ static void parse_file(Parser *p, Block *body) {
   Context *ctx = p->ctx;
   jmp_buf outer;
   memcpy(outer, ctx->on_error, sizeof outer);
-  bool failed = false;
+  volatile bool failed = false;
   if (setjmp(ctx->on_error))
     failed = true;
   else
@@ -68,6 +68,7 @@ Op *parse_source(Context *ctx, const Source *source) {
   require_text(ctx, source->text);
   ParsedFile *file = NEW(&ctx->scratch, ParsedFile);
   file->source = source;
+  file->kept_aliases.arena = &ctx->arena;
   file->resident = source->text.at;
   file->aliases = file->blobs = file->notes = file->types = file->spellings =
       (Map){.arena = &file->arena};
@@ -76,6 +77,9 @@ Op *parse_source(Context *ctx, const Source *source) {
   Block *body = region_add_block(module->regions.at[0], block_create(ctx, NO_TYPES));
   resume_at(&p, source->text.at);
   parse_file(&p, body);
+  FOR_EACH (known, ctx->sources)
+    if (known == source && file->uses_kept_aliases)
+      known->kept_aliases = text_bytes(&file->kept_aliases);
   upgrade_symbols(module);
   if (file->has_schedule)
     drop_transform_modules(module);

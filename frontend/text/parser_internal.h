@@ -17,6 +17,8 @@ struct ParsedFile {
   Names location_aliases; // the uses, which may come before the definitions
   size_t expansion;       // the bytes that aliases have stood for so far
   const char *resident;   // the text from here on has not been discarded
+  Text kept_aliases;
+  bool uses_kept_aliases;
   int deepest;
   int fresh_names;
   bool is_before_16; // whether a spelling so far has shown that

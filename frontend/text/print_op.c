@@ -25,14 +25,30 @@ void print_label(Printer *p, const Block *block) {
   print_numbered(p, "^bb", block, &p->next_block);
 }
 
+// Upstream's reader of affine subscripts takes `%a#0` and `%a#1` for one value.
+static bool needs_separate_names(const Op *op) {
+  FOR_EACH (result, op->results)
+    for (const Use *use = is_index(result->type) ? result->uses : NULL; use; use = use->next)
+      if (starts_with(op_name(use->user), "affine."))
+        return true;
+  return false;
+}
+
+static void print_op_number(Printer *p, const Op *op) {
+  if (op->results.count > 1 && !map_get(&p->numbers, op) && needs_separate_names(op))
+    map_add(&p->numbers, &op->results);
+  print_numbered(p, op->results.count > 1 && map_get(&p->numbers, &op->results) ? "%r" : "%", op,
+                 &p->next_value);
+}
+
 void print_value(Printer *p, const Value *value) {
   if (!value->op) {
     print_numbered(p, "%arg", value, &p->next_value);
     return;
   }
-  print_numbered(p, "%", value->op, &p->next_value);
+  print_op_number(p, value->op);
   if (value->op->results.count > 1)
-    PRINT(p, "#", value->index);
+    PRINT(p, map_get(&p->numbers, &value->op->results) ? "_" : "#", value->index);
 }
 
 void print_values(Printer *p, Values values) {
@@ -143,13 +159,19 @@ static void print_isolated(Printer *p, const Op *op) {
   p->next_block = outer.next_block;
 }
 
+static void print_result_names(Printer *p, const Op *op) {
+  print_op_number(p, op);
+  if (op->results.count > 1 && map_get(&p->numbers, &op->results))
+    PRINT(p, "_0, ", DROP(op->results, 1));
+  else if (op->results.count > 1)
+    PRINT(p, ":", op->results.count);
+  PRINT(p, " = ");
+}
+
 static void print_op(Printer *p, const Op *op) {
   ArenaMark mark = arena_mark(&p->ctx->scratch);
   if (op->results.count)
-    print_numbered(p, "%", op, &p->next_value);
-  if (op->results.count > 1)
-    PRINT(p, ":", op->results.count);
-  PRINT(p, op->results.count ? " = " : "");
+    print_result_names(p, op);
   (has_trait(op, ISOLATED) && !op->operands.count ? print_isolated : print_form)(p, op);
   arena_release(&p->ctx->scratch, mark);
 }
@@ -169,7 +191,8 @@ static void define_floating_constants(Printer *p, const Region *region) {
           print_op(p, operand->op);
         }
       }
-      FOR_EACH (inner, has_trait(op, ISOLATED) ? (Regions){0} : op->regions)
+      bool is_body_implied = info_of(op)->linalg && !p->generic;
+      FOR_EACH (inner, has_trait(op, ISOLATED) || is_body_implied ? (Regions){0} : op->regions)
         define_floating_constants(p, inner);
     }
   }
@@ -224,6 +247,8 @@ static Bytes print_whole(const Op *module, bool generic, FILE *stream) {
                .generic = generic,
                .type_texts = {.arena = &lasting},
                .numbers = {.arena = &numbers}};
+  FOR_EACH (source, p.ctx->sources)
+    text_append(&p.out, source->kept_aliases.at, source->kept_aliases.size);
   print_op(&p, module);
   PRINT(&p, "\n");
   if (stream)
