@@ -144,10 +144,6 @@ static Values lower_op(const Converter *c, Builder *b, Op *op) {
   bool sparse = touches(op, is_sparse);
   LowerOp *lower = (sparse ? sparse_lowerings : dense_lowerings)[op->code];
   REQUIRE(op, lower, "is not supported on %s tensors", sparse ? "sparse" : "dense");
-  FOR_EACH (values, GROUPS(op->operands, op->results))
-    FOR_EACH (value, values)
-      if (is_sparse(value->type))
-        require_storable(value->type, op->loc);
   Lowering lowering = {op, .options = c->o->options};
   FOR_EACH (operand, op->operands)
     PUSH(c->ctx, lowering.fields, fields_of(c, operand));

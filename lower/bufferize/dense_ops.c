@@ -90,7 +90,7 @@ static const Type *slice_type(const Op *op, const Type *whole) {
                       layout);
 }
 
-const Type *view_type(const Op *view, const Type *source) {
+static const Type *exact_view_type(const Op *view, const Type *source) {
   const Type *plain = buffer_type(result_type(view));
   const Attr *groups = op_attr(view, "reassociation");
   switch (view->code) {
@@ -103,13 +103,21 @@ const Type *view_type(const Op *view, const Type *source) {
   }
 }
 
-static Values lower_cast(Builder *b, const Lowering *l) {
-  Value *source = buffer_of(l, 0);
-  return one_value(cast(b, OP_MEMREF_CAST, source, view_type(l->op, source->type)));
+// A layout that says what the plain one does is dropped, so that later ops see the plain one.
+const Type *view_type(const Op *view, const Type *source) {
+  const Type *type = exact_view_type(view, source), *plain = type ? with_layout(type, NULL) : NULL;
+  return type && always_has_layout(type, plain) ? plain : type;
 }
 
+static Values as_view(Builder *b, const Lowering *l, Value *exact) {
+  return one_value(cast(b, OP_MEMREF_CAST, exact, view_type(l->op, buffer_of(l, 0)->type)));
+}
+
+static Values lower_cast(Builder *b, const Lowering *l) { return as_view(b, l, buffer_of(l, 0)); }
+
 static Values lower_regrouping(Builder *b, const Lowering *l) {
-  return on_buffers(b, l, TYPES(view_type(l->op, buffer_of(l, 0)->type)))->results;
+  return as_view(b, l,
+                 op_result(on_buffers(b, l, TYPES(exact_view_type(l->op, buffer_of(l, 0)->type)))));
 }
 
 static Values lower_reshape(Builder *b, const Lowering *l) {
@@ -129,7 +137,7 @@ static Value *slice_of(Builder *b, const Op *op, Value *whole) {
 }
 
 static Values lower_extract_slice(Builder *b, const Lowering *l) {
-  return one_value(slice_of(b, l->op, buffer_of(l, 0)));
+  return as_view(b, l, slice_of(b, l->op, buffer_of(l, 0)));
 }
 
 static Values lower_store(Builder *b, const Lowering *l) {

@@ -8,17 +8,36 @@
 enum { LARGEST_STORED_SPLAT = 64 };
 
 static void rewrite_constant(Builder *b, Op *op) {
-  const Type *type = result_type(op), *dense = with_encoding(type, NULL);
+  const Type *type = result_type(op);
   const Attr *value = op_attr(op, "value");
-  if (is_sparse(type)) {
-    Attr retyped = *value;
-    retyped.type = dense;
-    Op *plain = BUILD(b, OP_ARITH_CONSTANT, .attrs = NAMED({"value", make_attr(b->ctx, retyped)}));
-    op_replace(op, VALUES(cast(b, OP_SPARSE_CONVERT, op_result(plain), type)));
-  } else if (is_splat(value) && element_count(type) > LARGEST_STORED_SPLAT) {
+  if (is_splat(value) && element_count(type) > LARGEST_STORED_SPLAT)
     op_replace(op,
                fill(b, constant(splat_value(value)), empty_tensor(b, type, NO_VALUES))->results);
+}
+
+// The loops of an scf.parallel past those in `indices`, one inside the other.
+static Values run_in_order(Builder *b, const Op *parallel, Values indices, Values totals) {
+  Block *body = op_body(parallel, 0);
+  int dim = indices.count;
+  if (dim < body->args.count) {
+    Loop loop =
+        for_begin(b, op_group(parallel, "lower").at[dim], op_group(parallel, "upper").at[dim],
+                  op_group(parallel, "step").at[dim], totals);
+    PUSH(b->ctx, indices, loop.index);
+    return for_end(b, &loop, run_in_order(b, parallel, indices, loop.carried));
   }
+  Values terms = inline_body(b, body, indices);
+  for (int i = 0; i < terms.count; i++)
+    terms.at[i] = inline_body(b, op_body(body->last, i), VALUES(totals.at[i], terms.at[i])).at[0];
+  return terms;
+}
+
+// Buffers can be handed from one iteration to the next only if those run in order.
+static bool reduces_with_tensors(const Op *parallel) {
+  WALK (op, op_body(parallel, 0)->last)
+    if (touches(op, is_tensor))
+      return true;
+  return false;
 }
 
 static bool is_only_read(const Value *tensor) {
@@ -101,14 +120,16 @@ static void normalize(Op *op) {
     op_insert(op, op_parent(op)->block, op_parent(op));
   else if (op->code == OP_VECTOR_MASK)
     unmask_access(&b, op);
+  else if (op->code == OP_SCF_PARALLEL && reduces_with_tensors(op))
+    op_replace(op, run_in_order(&b, op, NO_VALUES, op_group(op, "inits")));
+  else if (op->code == OP_SCF_IF)
+    rewrite_if(&b, op);
   else if (op->successors.count > 1)
     split_edges(op);
   else if (!result || !is_tensor(result))
     return;
   else if (op->code == OP_ARITH_CONSTANT)
     rewrite_constant(&b, op);
-  else if (op->code == OP_SCF_IF)
-    rewrite_if(&b, op);
   else if (op->code == OP_ARITH_SELECT)
     rewrite_select(&b, op);
   else if (op->code == OP_BUFFERIZATION_ALLOC_TENSOR && is_dense(result))

@@ -83,6 +83,18 @@ func.func private @control(%n: index) attributes {no_inline} {
   // CHECK: [0, 1, 2, 3]
   call @show(%reversed) : (tensor<?xi32>) -> ()
   call @show(%t) : (tensor<?xi32>) -> ()
+
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %total = scf.parallel (%i) = (%c0) to (%n) step (%c1) init(%t) -> tensor<?xi32> {
+    scf.reduce(%t : tensor<?xi32>) {
+    ^bb0(%a: tensor<?xi32>, %b: tensor<?xi32>):
+      %sum = arith.addi %a, %b : tensor<?xi32>
+      scf.reduce.return %sum : tensor<?xi32>
+    }
+  }
+  // CHECK: [0, 5, 10, 15]
+  call @show(%total) : (tensor<?xi32>) -> ()
   return
 }
 
