@@ -150,7 +150,14 @@ static const char *key_attrs(Rewrite *r, const Hole *dict) {
   return sort_attrs_text(r, keys ? keys->integer : 1, hole_attr(dict, "ny"));
 }
 
+// Up to 15, the entries of a symmetric file were always mirrored.
+static const char *symmetry_before_16(Rewrite *r, const Hole *unused) {
+  (void)unused;
+  return r->p->file->is_before_16 ? "{expand_symmetry}" : NULL;
+}
+
 static const RuleFunction functions[] = {
+    {"symmetry_before_16", symmetry_before_16},
     {"dim_coordinates", dim_coordinates},
     {"buffered_coordinates", buffered_coordinates},
     {"buffered_prefix", buffered_prefix},
@@ -179,7 +186,9 @@ static const RuleFunction functions[] = {
 static const Rule rules[] = {
     {"sparse_tensor.init", "[ $sizes ] {a} : !t",
      .replacement = "tensor.empty(@dynamic_sizes($sizes)) {a} : !t"},
-    {"sparse_tensor.new", "expand_symmetry", .replacement = "sparse_tensor.new"},
+    {"sparse_tensor.new", "expand_symmetry %f {a}",
+     .replacement = "sparse_tensor.new %f {expand_symmetry @more_entries({a})}"},
+    {"sparse_tensor.new", "%f :", .replacement = "sparse_tensor.new %f @symmetry_before_16() :"},
     LEVEL_BUFFER("pointers", "positions"),
     LEVEL_BUFFER("indices", "coordinates"),
     {"sparse_tensor.insert", "%x into %s [ $at ] {a} : !t",
