@@ -8,6 +8,7 @@
 #include "driver/jit_trace.h"
 #include "driver/libraries.h"
 #include "driver/link.h"
+#include "driver/merge.h"
 #include "driver/pipeline.h"
 #include "frontend/ir/verify.h"
 #include "frontend/text/parser.h"
@@ -71,7 +72,17 @@ static void make_program(Op *module, const Options *options, bool alone) {
                 (options->data_options.count ? ENTRY_TAKES_OPTIONS : 0));
 }
 
+static bool leaves_main_to_others(const Op *module, const Options *options) {
+  const Op *entry = find_symbol(module, options->entry);
+  return options->link_inputs.count && same_text(options->entry, "main") &&
+         !(entry && is_definition(entry));
+}
+
 Bytes compile_executable(Op *module, const Options *options) {
+  if (leaves_main_to_others(module, options)) {
+    Bytes object = compile_library(module, options, FORMAT_OBJECT);
+    return link_executable(module->ctx, options, (Objects){&object, 1, 0}, 0);
+  }
   bool alone = !options->link_inputs.count && !options->shared_libraries.count;
   make_program(module, options, alone);
   if (alone) {

@@ -36,8 +36,10 @@ static const char *spare_inputs(Context *ctx, const Options *options, const char
 
 static void build_executable(Context *ctx, const Options *options) {
   const char *output = spare_inputs(ctx, options, options->output ? options->output : "a.out");
-  Op *module = load_inputs(ctx, 0, options->inputs.count);
-  write_output(ctx, output, compile_executable(module, options), true);
+  Bytes program = options->inputs.count
+                      ? compile_executable(load_inputs(ctx, 0, options->inputs.count), options)
+                      : link_executable(ctx, options, (Objects){0}, 0);
+  write_output(ctx, output, program, true);
 }
 
 // Objects and archives are lld's business, so with those the program is an executable in memory.

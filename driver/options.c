@@ -39,6 +39,7 @@ static const Flag flags[] = {
     {COMPILER, "-fPIC", NULL, NULL, DOES_NOTHING, 0},
     {COMPILER, "-l", "NAME", "link with a library", ADDS_JOINED, FIELD(link_inputs)},
     {COMPILER, "-L", "DIR", "look for libraries in DIR", ADDS_JOINED, FIELD(link_inputs)},
+    {COMPILER, "-Wl,", "A,B", "pass these words to the linker", ADDS_ITEMS, FIELD(link_inputs)},
     {COMPILER, "--input", "DATA", "run: the next argument; a .npy, .mtx or .tns file, or a literal",
      ADDS_WHOLE, FIELD(data_options)},
     {COMPILER, "--output", "FILE", "run: write the next result to a .npy, .mtx or .tns file",
@@ -123,7 +124,7 @@ static const Flag *find_flag(const Options *options, const char *arg, const char
   for (int i = 0; i < COUNT_OF(flags); i++) {
     const Flag *flag = &flags[i];
     const char *name = without_dashes(flag->name);
-    bool joins = flag->action == ADDS_JOINED;
+    bool joins = flag->action == ADDS_JOINED || name[strlen(name) - 1] == ',';
     if (!applies(flag, options) || !starts_with(without_dashes(arg), name) ||
         (joins && (options->command == COMMAND_OPT || arg[1] == '-')))
       continue;
@@ -195,7 +196,7 @@ static Command default_command(const char *program) {
 
 static void check_combination(Context *ctx, const Options *options) {
   Command command = options->command;
-  if (!options->inputs.count)
+  if (!options->inputs.count && (command != COMMAND_EXECUTABLE || !options->link_inputs.count))
     error_at(ctx, NO_LOC, "no input file; see 'mlirc --help'");
   FOR_EACH (option, command == COMMAND_RUN ? (Names){0} : options->data_options)
     if (!starts_with(option, "bench"))

@@ -16,6 +16,10 @@
 // RUN: %cc -pie linking.o twice.o plugin.o -L$(dirname $(which mlirc))/../lib/mlirc -lmlirc_runtime -o by-cc
 // RUN: ./by-cc | FileCheck %s
 
+// So does mlirc, when `main` is in an object.
+// RUN: mlirc linking.o %S/Inputs/twice.mlir plugin.o -o mixed && ./mixed | FileCheck %s
+// RUN: mlirc linking.o plugin.o -L. -ltwice -Wl,-rpath,$PWD -o objects && ./objects | FileCheck %s
+
 // A shared library shows only its own functions, and installs no handlers.
 // RUN: llvm-nm -D libtwice.so | FileCheck %s --check-prefix=SHARED --implicit-check-not='{{helper|mlirc|sigaction}}'
 // SHARED: T twice
