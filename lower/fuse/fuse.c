@@ -222,8 +222,6 @@ static void sink_initial_values(Op *generic) {
   }
 }
 
-Pass fuse;
-
 // A sum moves down to the elementwise op that reads it, which can then be its epilogue.
 static void sink_sums(Op *consumer) {
   Op *latest = NULL;

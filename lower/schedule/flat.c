@@ -2,7 +2,7 @@
 
 #include "frontend/ir/layout.h"
 
-enum { MOST_STACK_BYTES = 16 << 10 };
+enum { MOST_STACK_BYTES = 32 << 10 }; // in one frame
 
 bool can_flatten(const Type *type, const Attr *map) {
   Strides strides;
@@ -93,8 +93,16 @@ void prefetch(Builder *b, Value *array, Value *offset) {
                   {"localityHint", i32_attr(b->ctx, KEEP_IN_L2)}));
 }
 
+static int64_t stack_left(const Builder *b) {
+  int64_t left = MOST_STACK_BYTES;
+  for (const Op *op = frame_entry(b)->first; op && op->code == OP_MEMREF_ALLOCA; op = op->next)
+    if (op_attr(op, "alignment") && has_static_shape(result_type(op)))
+      left -= MIN(left, element_count(result_type(op)) * storage_size(result_type(op)->element));
+  return left;
+}
+
 Value *scratch_begin(Builder *b, const Type *element, Value *count) {
-  if ((uint64_t)size_multiply(known_int(count), storage_size(element)) > MOST_STACK_BYTES)
+  if ((uint64_t)size_multiply(known_int(count), storage_size(element)) > (uint64_t)stack_left(b))
     return allocate_array(b, element, count);
   Value *slot = stack_slot(b, memref_type(INTS(known_int(count)), element));
   op_set_attr(slot->op, "alignment", i64_attr(b->ctx, CACHE_LINE));

@@ -131,6 +131,7 @@ static void emit_partial_sums(Builder *b, Nest nest, Patch patch, Value *work) {
   total.sums = nest.sums;
   total = with_read(total, combiner.term, dense_flat(b, &total, INTS(cut), partial, idx(b, 1)));
   emit_patches(b, &total, (Patch){.across = -1, .rows = 1});
+  scratch_end(b, partial);
 }
 
 static const char *describe(const Nest *nest, Patch patch) {

@@ -129,6 +129,12 @@ static void choose_rows(const Nest *nest, Patch *patch, bool scattered) {
                                                : SHARING_ROWS;
 }
 
+// A short loop, such as a row of a tile. LLVM would move three whole registers lane by lane.
+static bool is_one_vector(Extent extent, int lanes) {
+  return extent.most != DYNAMIC && extent.most <= (int64_t)MOST_REGISTERS * lanes &&
+         extent.most != 3L * lanes && (extent.unit == 1 || extent.unit % extent.most == 0);
+}
+
 Patch choose_patch(const Nest *nest) {
   int64_t widest = 1, narrowest = INT64_MAX;
   FOR_EACH (access, all_accesses(nest)) {
@@ -153,9 +159,7 @@ Patch choose_patch(const Nest *nest) {
   if (body <= SMALL_BODY)
     choose_rows(nest, &patch, scattered);
 
-  // A short loop, such as a row of a tile, is one vector.
-  if (!scattered && (uint64_t)extent.most <= (uint64_t)MOST_REGISTERS * patch.lanes &&
-      (extent.unit == 1 || extent.unit % extent.most == 0)) {
+  if (!scattered && is_one_vector(extent, patch.lanes)) {
     patch.width = (int)extent.most;
     return patch;
   }

@@ -45,20 +45,20 @@ func.func @narrow(%a: tensor<301x43xf32>, %b: tensor<43x5xf32>, %c: tensor<301x5
   return %r : tensor<301x5xf32>
 }
 
-func.func @both_transposed(%a: tensor<197x103xf32>, %b: tensor<171x197xf32>) -> tensor<103x171xf32> {
+func.func @both_transposed(%a: tensor<297x103xf32>, %b: tensor<171x297xf32>) -> tensor<103x171xf32> {
   %c = tensor.empty() : tensor<103x171xf32>
   // CHECK-DAG: :[[@LINE+1]]:{{.*}}register tiles
   %r = linalg.matmul indexing_maps = [#km, #nk, #mn]
-      ins(%a, %b : tensor<197x103xf32>, tensor<171x197xf32>)
+      ins(%a, %b : tensor<297x103xf32>, tensor<171x297xf32>)
       outs(%c : tensor<103x171xf32>) -> tensor<103x171xf32>
   return %r : tensor<103x171xf32>
 }
 
-func.func @transposed(%a: tensor<197x103xf32>, %b: tensor<197x171xf32>) -> tensor<103x171xf32> {
+func.func @transposed(%a: tensor<297x103xf32>, %b: tensor<297x171xf32>) -> tensor<103x171xf32> {
   %c = tensor.empty() : tensor<103x171xf32>
   // CHECK-DAG: :[[@LINE+1]]:{{.*}}rows packed
   %r = linalg.matmul indexing_maps = [#km, #kn, #mn]
-      ins(%a, %b : tensor<197x103xf32>, tensor<197x171xf32>)
+      ins(%a, %b : tensor<297x103xf32>, tensor<297x171xf32>)
       outs(%c : tensor<103x171xf32>) -> tensor<103x171xf32>
   return %r : tensor<103x171xf32>
 }
