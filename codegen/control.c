@@ -61,6 +61,14 @@ static void emit_alloca_scope(Generator *g, const Op *op) {
   bind_all(g, op->results, op_body(op, 0)->last->operands);
 }
 
+// Copies of a loop of unknown length save nothing, and each must be predicted by itself.
+static bool holds_open_loop(const Block *body) {
+  FOR_EACH_OP (op, body)
+    if (op->code == OP_SCF_WHILE)
+      return true;
+  return false;
+}
+
 // A loop's metadata starts with a reference to itself.
 static void forbid_unrolling(Generator *g, LLVMValueRef latch) {
   const char *kind = "llvm.loop", *hint = "llvm.loop.unroll.disable";
@@ -99,7 +107,7 @@ static void emit_for(Generator *g, const Op *op) {
   pass(g, DROP(body->args, 1), all_parts(g, yields));
   pass(g, op->results, all_parts(g, yields));
   LLVMValueRef latch = LLVMBuildCondBr(g->b, again, loop, done);
-  if (op_attr(op, "mlirc.rolled"))
+  if (op_attr(op, "mlirc.rolled") || holds_open_loop(body))
     forbid_unrolling(g, latch);
   continue_in(g, done);
 }

@@ -104,9 +104,12 @@ Ints collapsed_shape(const Type *wide, const Attr *groups) {
   return shape;
 }
 
+// Upstream takes `strided<[1]>` for the default layout, as both are the same map.
 static const Type *reshaped(const Type *source, Ints shape, Strides layout) {
   const Type *plain = with_shape(with_layout(source, NULL), shape);
-  return source->layout ? with_strides(plain, layout) : plain;
+  bool is_default = !source->layout || (rank_of(source) == 1 && !layout.offset &&
+                                        strides_of(source).strides.at[0] == 1);
+  return is_default ? plain : with_strides(plain, layout);
 }
 
 // A group has the stride of its innermost dimension whose size is not 1.

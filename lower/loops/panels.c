@@ -50,7 +50,9 @@ Panels find_panels(const Band *band, const Op *rows, const Op *columns) {
       continue;
     const Op *loop = repeating_loop(band, load);
     if (loop && has_linear_subscripts(load, head) && panels.count < MOST_PANELS)
-      PUSH(load->ctx, panels, (Panel){load, loop, NULL});
+      PUSH(load->ctx, panels,
+           (Panel){load, loop, motion_of(load, loop_index(columns), &by_column) == STEPS_BY_ONE,
+                   NULL});
   }
   return panels;
 }
@@ -62,18 +64,21 @@ static Value *evaluate(Builder *b, Linear form, const Map *indices) {
   return sum;
 }
 
-void fill_panel(Builder *b, Panel panel, Range iterations, const Op *columns, Value *first,
-                Value *width, Map *indices) {
+void fill_panel(Builder *b, Panel panel, Range iterations, Columns columns, Map *indices) {
   Loop outer = for_begin(b, iterations.begin, iterations.end, idx(b, 1), NO_VALUES);
-  Value *row = sub(b, outer.index, iterations.begin);
-  Loop inner = count_begin(b, width);
+  Value *row = sub(b, outer.index, iterations.begin), *source = accessed_memref(panel.load);
+  Loop inner = for_begin(b, idx(b, 0), columns.count,
+                         idx(b, panel.is_contiguous ? columns.lanes : 1), NO_VALUES);
   map_put(indices, loop_index(panel.loop), outer.index);
-  map_put(indices, loop_index(columns), add(b, first, inner.index));
-  Values subscripts = {0};
+  map_put(indices, loop_index(columns.loop), add(b, columns.first, inner.index));
+  Values from = {0}, to = VALUES(row, inner.index);
   FOR_EACH (subscript, op_group(panel.load, "indices"))
-    PUSH(b->ctx, subscripts, evaluate(b, linear_form(subscript), indices));
-  store(b, load(b, accessed_memref(panel.load), subscripts), panel.buffer,
-        VALUES(row, inner.index));
+    PUSH(b->ctx, from, evaluate(b, linear_form(subscript), indices));
+  const Type *vector = vector_type(INTS(columns.lanes), source->type->element);
+  if (panel.is_contiguous)
+    store_vector(b, load_vector(b, vector, source, from, columns.mask), panel.buffer, to, NULL);
+  else
+    store(b, load(b, source, from), panel.buffer, to);
   loop_end(b, &inner);
   loop_end(b, &outer);
 }

@@ -7,8 +7,9 @@
 
 typedef struct {
   const Op *load;
-  const Op *loop; // the one loop that repeats it for each row and column
-  Value *buffer;  // with a row for each iteration of that loop
+  const Op *loop;     // the one loop that repeats it for each row and column
+  bool is_contiguous; // along the columns
+  Value *buffer;      // with a row for each iteration of that loop
 } Panel;
 
 typedef LIST(Panel) Panels;
@@ -16,7 +17,13 @@ typedef LIST(Panel) Panels;
 // The loads of the band that are worth packing. They have no buffers yet.
 Panels find_panels(const Band *band, const Op *rows, const Op *columns);
 
-// Copies the elements for these iterations of the panel's loop and `width` of `columns`. `indices`
-// maps the indices of the band's other loops.
-void fill_panel(Builder *b, Panel panel, Range iterations, const Op *columns, Value *first,
-                Value *width, Map *indices);
+// The columns of one tile. It has a mask if it is less than one vector.
+typedef struct {
+  const Op *loop;
+  Value *first, *count, *mask;
+  int64_t lanes;
+} Columns;
+
+// Copies the elements for these iterations of the panel's loop. `indices` maps the indices of the
+// band's other loops.
+void fill_panel(Builder *b, Panel panel, Range iterations, Columns columns, Map *indices);

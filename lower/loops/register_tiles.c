@@ -133,8 +133,8 @@ static void emit_block(Builder *b, Tiling *t, Range rows, Range columns, Range t
     Value *width = op_value(loop.op, "step");
     width = mask ? min_index(b, width, sub(b, columns.end, loop.index)) : width;
     FOR_EACH (panel, t->panels)
-      fill_panel(b, panel, range_of(t, panel.loop, tied), t->columns, loop.index, width,
-                 &t->indices);
+      fill_panel(b, panel, range_of(t, panel.loop, tied),
+                 (Columns){t->columns, loop.index, width, mask, t->lanes}, &t->indices);
     emit_rows(b, t, rows, VALUES(rows.begin, loop.index, loop.index, tied.begin, tied.end),
               part ? 1 : t->tile_columns, mask);
     loop_end(b, &loop);

@@ -97,6 +97,17 @@ static Tiling choose_loops(const Band *band, const Target *target) {
   return best;
 }
 
+// Arithmetic on what only a row reads is done in scalars, once for each row of a tile.
+static bool has_costly_rows(const Tiling *t) {
+  Map by_row = values_varying_with(head_of(t), loop_index(t->rows));
+  Map by_column = values_varying_with(head_of(t), loop_index(t->columns));
+  WALK (op, head_of(t))
+    if (has_trait(op, ELEMENTWISE) && is_float(result_type(op)) &&
+        map_get(&by_row, op_result(op)) && !map_get(&by_column, op_result(op)))
+      return true;
+  return false;
+}
+
 // Half of the registers hold sums.
 static void choose_sizes(Tiling *t, const Target *target) {
   Ops ops = nested_ops(head_of(t));
@@ -108,7 +119,7 @@ static void choose_sizes(Tiling *t, const Target *target) {
   }
   int64_t copies =
       MAX(MIN(target->vector_registers / 2 / MAX(stored, carried), LARGEST_KERNEL / ops.count), 1);
-  t->tile_rows = t->rows ? MAX(MIN(copies / 2, MOST_ROWS), 1) : 1;
+  t->tile_rows = t->rows ? MAX(MIN(copies / (has_costly_rows(t) ? 4 : 2), MOST_ROWS), 1) : 1;
   t->tile_columns = is_stencil(t->band) ? 1 : MIN(copies / t->tile_rows, MOST_COLUMNS);
   if (t->rows && known_trips(t->rows) != DYNAMIC)
     t->tile_rows = MIN(t->tile_rows, known_trips(t->rows));
