@@ -25,9 +25,8 @@ class FirstOutput(torch.nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
-        names = (self.model.main_input_name, "attention_mask")
-        return self.model(**dict(zip(names, inputs, strict=False)))[0]
+    def forward(self, data: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
+        return (self.model(data) if mask is None else self.model(data, attention_mask=mask))[0]
 
 
 @dataclass
@@ -89,7 +88,7 @@ def export(model: Model, folder: Path) -> None:
         np.save(folder / f"input{number}.npy", tensor.numpy())
     np.save(folder / "expected.npy", model.module(*model.inputs).numpy())
     length = {1: torch.export.Dim("length", min=2, max=256)}
-    shapes = ((length,) * len(model.inputs),) if model.dynamic_length else None
+    shapes = (length,) * len(model.inputs) if model.dynamic_length else None
     program = torch.export.export(model.module, model.inputs, dynamic_shapes=shapes)
     module = fx.export_and_import(program, output_type="linalg-on-tensors", func_name="main")
     with open(folder / "model.mlir", "w") as file:

@@ -338,5 +338,14 @@ Ints known_ints(Values values) {
 }
 
 Value *index_constant(Context *ctx, int64_t value) {
-  return constant(integer_attr(index_type(ctx), value));
+  // Passes ask for the small ones all the time, so each has a key that is quick to find.
+  static const char keys[256];
+  const char *key = value >= 0 && value < COUNT_OF(keys) ? &keys[value] : NULL;
+  Value *known = key ? map_get(&ctx->derived, key) : NULL;
+  if (known)
+    return known;
+  known = constant(integer_attr(index_type(ctx), value));
+  if (key)
+    map_put(&ctx->derived, key, known);
+  return known;
 }
