@@ -20,6 +20,7 @@ enum {
   BAND_TILES = 8,
   STREAMED_DEPTH = 16, // rows of an unpacked B that are read side by side
   MOST_KEPT_ROWS = 768,
+  MOST_UNTILED_ROWS = 2,
   ENOUGH_TASKS_PER_THREAD = 8,
 };
 
@@ -291,10 +292,8 @@ static const char *describe(const Contraction *c) {
                 placements[c->b.placement], c->transposes ? ", result transposed" : "");
 }
 
-const char *schedule_contraction(Builder *b, Nest nest) {
-  Contraction c;
-  if (!plan_contraction(b, nest, &c))
-    return NULL;
+static void emit_products(Builder *b, Contraction c) {
+  Nest nest = c.nest;
   Product p = {.c = &c, .nest = nest};
   if (c.a.placement == IN_PLACE)
     p.a = (Panels){*c.a.stored, idx(b, 0)};
@@ -319,5 +318,31 @@ const char *schedule_contraction(Builder *b, Nest nest) {
   }
   emit_task(b, p);
   loop_end(b, &tasks);
+}
+
+// The dynamic loop that may turn out to leave a matrix times a vector or two, or -1.
+static int uncertain_loop(const Contraction *c) {
+  int outer = MIN(c->m, c->n);
+  bool wasteful = c->b.placement == PACKED && c->row_loops.count == 1 && !c->batch_loops.count &&
+                  c->depth_loops.count == 1;
+  return wasteful && c->nest.loops.at[outer].most == DYNAMIC ? outer : -1;
+}
+
+const char *schedule_contraction(Builder *b, Nest nest) {
+  Contraction c;
+  if (!plan_contraction(b, nest, &c))
+    return NULL;
+  int loop = uncertain_loop(&c);
+  if (loop < 0) {
+    emit_products(b, c);
+    return describe(&c);
+  }
+  Extent few = nest.loops.at[loop];
+  few.most = MOST_UNTILED_ROWS;
+  Branch branch = if_begin(b, compare(b, CMP_SLE, few.count, idx(b, few.most)));
+  schedule_general(b, with_loop(nest, loop, few));
+  if_else(b, &branch, NO_VALUES);
+  emit_products(b, c);
+  if_end(b, &branch, NO_VALUES);
   return describe(&c);
 }

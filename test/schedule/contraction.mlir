@@ -8,7 +8,7 @@
 #nk = affine_map<(m, n, k) -> (n, k)>
 #mn = affine_map<(m, n, k) -> (m, n)>
 
-// sizes: 1x1 1x1 1x1 | 7x0 0x5 7x5 | 0x3 3x5 0x5 | 37x1100 1100x83 37x83 | 801x9 9x17 801x17
+// sizes: 1x1 1x1 1x1 | 7x0 0x5 7x5 | 0x3 3x5 0x5 | 37x1100 1100x83 37x83 | 801x9 9x17 801x17 | 2x300 300x301 2x301
 func.func @dynamic(%a: tensor<?x?xf32>, %b: tensor<?x?xf32>, %c: tensor<?x?xf32>)
     -> tensor<?x?xf32> {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}}register tiles
