@@ -246,6 +246,42 @@ static void check_view(Checker *c) {
           "range [%ld, %ld) of bytes is out of bounds [0, %ld)", VALUES(first, end, bound));
 }
 
+// Only of a buffer that is seen being made is it known how far it reaches.
+static void check_reinterpretation(Checker *c) {
+  Builder *b = &c->builder;
+  Value *source = op_value(c->op, "source");
+  OpCode maker = source->op ? source->op->code : OP_NONE;
+  if (source->type->layout ||
+      (maker != OP_MEMREF_ALLOC && maker != OP_MEMREF_ALLOCA && maker != OP_MEMREF_GET_GLOBAL))
+    return;
+  Values sizes = op_mixed(c->op, "sizes"), strides = op_mixed(c->op, "strides");
+  Value *first = op_mixed(c->op, "offsets").at[0], *last = first;
+  for (int dim = 0; dim < sizes.count; dim++) {
+    Value *reach = mul(b, sub(b, sizes.at[dim], idx(b, 1)), strides.at[dim]);
+    first = add(b, first, binary(b, OP_ARITH_MINSI, reach, idx(b, 0)));
+    last = add(b, last, binary(b, OP_ARITH_MAXSI, reach, idx(b, 0)));
+  }
+  Value *bound = product_of(b, dims_of(b, source));
+  Value *is_outside = compare(b, CMP_UGE, binary(b, OP_ARITH_MAXUI, first, last), bound);
+  fail_if(c, mul(b, is_outside, is_nonzero(b, product_of(b, sizes))),
+          "range [%ld, %ld] is out of bounds [0, %ld)", VALUES(first, last, bound));
+}
+
+static void check_reshape(Checker *c) {
+  Builder *b = &c->builder;
+  Value *source = op_value(c->op, "source"), *shape = op_value(c->op, "shape");
+  if (is_unranked(source->type))
+    return;
+  Loop dim = for_begin(b, idx(b, 0), dim_of(b, shape, 0), idx(b, 1), VALUES(idx(b, 1)));
+  Value *size =
+      is_memref(shape->type)
+          ? load(b, shape, VALUES(dim.index))
+          : BUILD_VALUE(b, OP_TENSOR_EXTRACT, .groups = GROUPS(VALUES(shape), VALUES(dim.index)));
+  Value *count = mul(b, dim.carried.at[0], convert(b, size, index_type(b->ctx), AS_SIGNED));
+  count = for_end(b, &dim, VALUES(count)).at[0];
+  require_equal(c, count, product_of(b, dims_of(b, source)), "the new number of elements");
+}
+
 static void (*const checks[OP_COUNT])(Checker *c) = {
     [OP_AFFINE_LOAD] = check_access,
     [OP_AFFINE_STORE] = check_access,
@@ -258,6 +294,8 @@ static void (*const checks[OP_COUNT])(Checker *c) = {
     [OP_MEMREF_EXPAND_SHAPE] = check_expansion,
     [OP_MEMREF_GENERIC_ATOMIC_RMW] = check_access,
     [OP_MEMREF_LOAD] = check_access,
+    [OP_MEMREF_REINTERPRET_CAST] = check_reinterpretation,
+    [OP_MEMREF_RESHAPE] = check_reshape,
     [OP_MEMREF_STORE] = check_access,
     [OP_MEMREF_SUBVIEW] = check_slice,
     [OP_MEMREF_VIEW] = check_view,
@@ -269,6 +307,7 @@ static void (*const checks[OP_COUNT])(Checker *c) = {
     [OP_TENSOR_INSERT] = check_access,
     [OP_TENSOR_INSERT_SLICE] = check_slice,
     [OP_TENSOR_PARALLEL_INSERT_SLICE] = check_slice,
+    [OP_TENSOR_RESHAPE] = check_reshape,
     [OP_VECTOR_COMPRESSSTORE] = check_lanes,
     [OP_VECTOR_EXPANDLOAD] = check_lanes,
     [OP_VECTOR_EXTRACT] = check_position,

@@ -1,8 +1,8 @@
 // One program has every fault; the first argument picks one, and the second is the number in it.
 // RUN: mlirc --sanitize %s -o %t
 // DEFINE: %{fails} = sh -c 'not %t --input $0 --input $1 2>&1 | FileCheck %s --check-prefix=CASE$0'
-// RUN: for case in 0 1 2 3 4 5 6 7 8 9; do %t --input $case --input 3 > /dev/null || exit 1; done
-// RUN: for case in 0 1 2 3 4 5 6 7 8 9 10 11; do %{fails} $case 4 || exit 1; done
+// RUN: for case in 0 1 2 3 4 5 6 7 8 9 12 13; do %t --input $case --input 3 > /dev/null || exit 1; done
+// RUN: for case in 0 1 2 3 4 5 6 7 8 9 10 11 12 13; do %{fails} $case 4 || exit 1; done
 // RUN: not mlirc run --sanitize %s --input 0 --input -1 2>&1 | grep 'index -1 is out of bounds'
 
 func.func @main(%case: index, %n: index) {
@@ -81,6 +81,19 @@ func.func @main(%case: index, %n: index) {
     %same_size = memref.alloc() : memref<2x4xf32>
     // CASE10: :[[@LINE+1]]:10: error: use after free: 'memref.load' {{.*}} freed at {{.*}}:[[@LINE-2]]:5
     %x = memref.load %row[%c0] : memref<4xf32, strided<[1], offset: 4>>
+    scf.yield
+  }
+  case 12 {
+    // CASE12: 'memref.reinterpret_cast' range [4, 8] is out of bounds [0, 8)
+    %x = memref.reinterpret_cast %buffer to offset: [%n], sizes: [5], strides: [1]
+        : memref<2x4xf32> to memref<5xf32, strided<[1], offset: ?>>
+    scf.yield
+  }
+  case 13 {
+    %c2 = arith.constant 2 : index
+    %shape = tensor.from_elements %after, %c2 : tensor<2xindex>
+    // CASE13: 'tensor.reshape' expects the new number of elements to be 8, but it is 10
+    %x = tensor.reshape %tensor(%shape) : (tensor<2x4xf32>, tensor<2xindex>) -> tensor<?x?xf32>
     scf.yield
   }
   default {

@@ -20,7 +20,9 @@ ELEMENTS = {
 }
 types = ", ".join(f"tensor<?x3x?x{element}>" for element in ELEMENTS.values())
 names = [f"%a{i}" for i in range(len(ELEMENTS))]
-arguments = ", ".join(f"{n}: tensor<?x3x?x{e}>" for n, e in zip(names, ELEMENTS.values()))
+arguments = ", ".join(
+    f"{n}: tensor<?x3x?x{e}>" for n, e in zip(names, ELEMENTS.values(), strict=True)
+)
 Path("same.mlir").write_text(
     f"func.func @main({arguments}) -> ({types}) {{ return {', '.join(names)} : {types} }}"
 )
