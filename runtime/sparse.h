@@ -97,7 +97,7 @@ EXPORT void mlirc_sparse_load(SparseTensor *tensor);
 // These need values that are integers of 1, 2, 4 or 8 bytes, or made of floats or doubles.
 EXPORT void mlirc_sparse_print(const SparseTensor *tensor);
 EXPORT void mlirc_sparse_write(const SparseTensor *tensor, const char *path);
-EXPORT void mlirc_sparse_read(SparseTensor *result, const char *path);
+EXPORT void mlirc_sparse_read(SparseTensor *result, const char *path, int64_t mirrors);
 
 // sparse_tensor.sort. The first array has the keys, at the offsets `keys` in each item.
 typedef struct {

@@ -199,12 +199,43 @@ static void read_matrix_market_header(TensorFile *file) {
   else if (file->symmetry != GENERAL)
     file->count = (file->count - rows) / 2 + (file->symmetry == SKEW_SYMMETRIC ? 0 : rows);
   file->row = first_row(file);
+  end_line(file);
+}
+
+static int64_t count_words(char *at) {
+  int64_t count = 0;
+  for (; *at != '\n'; at = skip_blanks(at), count++)
+    while (!ends_word(at))
+      at++;
+  return count;
+}
+
+// Plain FROSTT has no header, so a first pass finds the count and the largest coordinates.
+static void measure_frostt(TensorFile *file, int64_t rank) {
+  file->rank = rank;
+  do {
+    for (int64_t dim = 0; dim < rank; dim++) {
+      int64_t coordinate = read_count(file, "a coordinate");
+      file->sizes[dim] = coordinate > file->sizes[dim] ? coordinate : file->sizes[dim];
+    }
+    file->count++;
+    file->at = (char *)rawmemchr(file->at, '\n') + 1;
+  } while (next_line(file, true));
+  if (fseek(file->stream, 0, SEEK_SET))
+    fail(file, "a FROSTT file with no header cannot come from a pipe");
+  file->at = file->limit = file->end = file->buffer;
+  file->line = 0;
 }
 
 static void read_frostt_header(TensorFile *file) {
   if (*file->at == '#' || *file->at == '%') {
     file->at = (char *)rawmemchr(file->at, '\n') + 1;
     need_line(file, "its rank");
+  }
+  int64_t words = count_words(file->at);
+  if (words > 2 && words <= MOST_LEVELS + 1) {
+    measure_frostt(file, words - 1);
+    return;
   }
   file->rank = read_count(file, "%%MatrixMarket, or the rank of an extended FROSTT file");
   file->count = read_count(file, "the number of entries");
@@ -216,6 +247,7 @@ static void read_frostt_header(TensorFile *file) {
   for (int64_t dim = 0; dim < file->rank; dim++)
     file->sizes[dim] = read_count(file, "the size of a dimension");
   file->any_field = true;
+  end_line(file);
 }
 
 TensorFile *mlirc_open_tensor_file(const char *path, bool mirror, const char *where) {
@@ -230,7 +262,6 @@ TensorFile *mlirc_open_tensor_file(const char *path, bool mirror, const char *wh
     read_matrix_market_header(file);
   else
     read_frostt_header(file);
-  end_line(file);
   return file;
 }
 
@@ -316,9 +347,9 @@ static void take_sizes(SparseTensor *result, TensorFile *file) {
     file->field = FIELD_COMPLEX;
 }
 
-void mlirc_sparse_read(SparseTensor *result, const char *path) {
+void mlirc_sparse_read(SparseTensor *result, const char *path, int64_t mirrors) {
   const SparseFormat *format = result->format;
-  TensorFile *file = mlirc_open_tensor_file(path, false, result->where);
+  TensorFile *file = mlirc_open_tensor_file(path, mirrors, result->where);
   take_sizes(result, file);
   Entries *entries = mlirc_entries_begin(result);
   bool drops_zeros = file->is_array, is_complex = format->value_kind == VALUE_COMPLEX;

@@ -256,16 +256,16 @@ Values lower_sparse_kernel(Builder *b, const Lowering *l) {
                 : LAST(result)                 ? START_ENTRIES
                                                : START_ZERO;
   Nest n = {plan_kernel(l->op, start, AS_STORED), l->fields, .vector_loop = NO_LOOP};
-  bool is_hot = l->options->optimize && !is_cold(l->op, l->options);
+  n.is_hot = l->options->optimize && !is_cold(l->op, l->options);
   find_sizes(b, &n);
   if (n.plan.kind == OUTPUT_PATTERN && start == START_ZERO)
     result = copy_pattern(b, &n);
   if (n.plan.kind != OUTPUT_ASSEMBLED)
     n.dest = n.plan.kind == OUTPUT_DENSE ? result.at[0]
                                          : values_of((Storage){result_type(l->op), result});
-  if (is_hot && !l->options->strict_fp)
+  if (n.is_hot && !l->options->strict_fp)
     relax_body(&n);
-  if (is_hot)
+  if (n.is_hot && l->options->target.vector_bytes)
     hold_rows_in_registers(&n, l->options->target);
   n.output_depth = depth_of(&n.plan, loops_of(&n.plan, n.plan.output));
   if (n.dest) {
@@ -276,6 +276,6 @@ Values lower_sparse_kernel(Builder *b, const Lowering *l) {
     n.has_workspace = n.output_depth > levels;
     n.output_depth = levels - n.has_workspace;
   }
-  Values assembled = emit_tasks(b, &n, is_hot ? count_tasks(b, &n) : idx(b, 1));
+  Values assembled = emit_tasks(b, &n, n.is_hot ? count_tasks(b, &n) : idx(b, 1));
   return n.dest ? result : assembled;
 }

@@ -9,6 +9,7 @@
 typedef struct {
   int levels;      // that are known
   Range positions; // in the last of them
+  Value *lag; // if set, the value can be loaded even if it is absent, and then this is negative
 } Place;
 
 // Where the loops so far have got to. It is passed by value.
@@ -69,14 +70,28 @@ static Value *load_dense(Builder *b, const Nest *n, const Cursor *at, int operan
                      at->mask);
 }
 
+// A float is masked with bits, since x86 would select it with a branch. The shift is always 63, but
+// if LLVM knew that it would make a select again.
+static Value *load_entry(Builder *b, Value *values, Place place, Value *present) {
+  const Type *type = values->type->element;
+  if (!place.lag || is_always(present) || !is_float(type) ||
+      (type->width != 32 && type->width != 64))
+    return load_if(b, present, values, place.positions.begin, zero_of(type));
+  const Type *bits = integer_type(b->ctx, type->width);
+  Value *shift = sub(b, idx(b, 63), binary(b, OP_ARITH_SHRUI, address_of(b, values), idx(b, 63)));
+  Value *absent = binary(b, OP_ARITH_SHRSI, place.lag, shift);
+  Value *mask = convert(b, binary(b, OP_ARITH_XORI, absent, idx(b, -1)), bits, AS_SIGNED);
+  Value *value = cast(b, OP_ARITH_BITCAST, load(b, values, VALUES(place.positions.begin)), bits);
+  return cast(b, OP_ARITH_BITCAST, binary(b, OP_ARITH_ANDI, value, mask), type);
+}
+
 static Term read_input(Builder *b, const Nest *n, const Cursor *at, int operand) {
   const Value *arg = op_body(n->plan.body.generic, 0)->args.at[operand];
   Value *field = n->fields.at[operand].at[0], *present = at->present[operand];
   if (!arg->uses)
     return (Term){field, truth(b, false)};
   if (n->plan.walked & dim_bit(operand))
-    return (Term){load_if(b, present, values_of(storage_of(n, operand)),
-                          at->places[operand].positions.begin, zero_of(arg->type)),
+    return (Term){load_entry(b, values_of(storage_of(n, operand)), at->places[operand], present),
                   present};
   return (Term){is_memref(field->type) ? load_dense(b, n, at, operand, field) : field, present};
 }
@@ -116,7 +131,7 @@ static Segment next_segment(Builder *b, const Nest *n, const Cursor *at, int ope
 }
 
 static void descend(Cursor *at, int operand, Range positions, Value *present) {
-  at->places[operand] = (Place){at->places[operand].levels + 1, positions};
+  at->places[operand] = (Place){at->places[operand].levels + 1, positions, NULL};
   at->present[operand] = present;
 }
 
@@ -245,9 +260,44 @@ static void emit_vector_loops(Builder *b, Nest *n, Cursor at, Value *size) {
   emit_dense_loop(b, n, at, (Range){middle, size}, at.lanes);
 }
 
+// The rows of a large dense matrix that the entries pick lie anywhere, so they are fetched early.
+static void prefetch_rows(Builder *b, const Nest *n, const Cursor *at, Segment segment,
+                          Value *position) {
+  enum { AHEAD = 8, LINE = 64, MOST_LINES = 4, SMALL = 1 << 20 };
+  const AffineExpr *loop = affine_dim(b->ctx, (int)n->plan.order.at[at->depth]);
+  if (!n->is_hot || segment.level + 1 != level_count(segment.storage.type) ||
+      __builtin_popcountll(n->plan.walked) > 1)
+    return;
+  for (int operand = 0; operand < n->plan.output; operand++) {
+    AffineExprs subscripts = n->plan.subscripts[operand];
+    Value *matrix = n->fields.at[operand].at[0];
+    if (subscripts.count != 2 || subscripts.at[0] != loop || !is_memref(matrix->type) ||
+        subscripts.at[1]->kind != AFFINE_DIM || (at->open & subscripts.at[1]->dims && !at->lanes))
+      continue;
+    int64_t size = storage_size(matrix->type->element),
+            row = at->lanes ? at->lanes : matrix->type->shape.at[1];
+    if ((uint64_t)size_multiply(element_count(matrix->type), size) <= SMALL)
+      continue;
+    Value *last = sub(b, dim_of(b, values_of(segment.storage), 0), idx(b, 1));
+    Value *soon = coordinate_at(b, segment, min_index(b, add(b, position, idx(b, AHEAD)), last));
+    Value *first =
+        at->open & subscripts.at[1]->dims ? evaluate(b, at, subscripts.at[1]) : idx(b, 0);
+    for (int64_t line = 0; line < MOST_LINES && (row == DYNAMIC || line * LINE < row * size);
+         line++)
+      BUILD(b, OP_MEMREF_PREFETCH, VALUES(matrix, soon, add(b, first, idx(b, line * LINE / size))),
+            .attrs =
+                NAMED({"isWrite", bool_attr(b->ctx, false)}, {"localityHint", i32_attr(b->ctx, 3)},
+                      {"isDataCache", bool_attr(b->ctx, true)}));
+  }
+}
+
+// Segments are mostly short, and an unrolled loop would end in two branches that are hard to
+// predict.
 static void emit_entry_loop(Builder *b, Nest *n, Cursor at, Stream stream) {
   Loop loop =
       for_begin(b, stream.segment.span.begin, stream.segment.span.end, idx(b, 1), NO_VALUES);
+  op_set_attr(loop.op, "mlirc.rolled", unit_attr(b->ctx));
+  prefetch_rows(b, n, &at, stream.segment, loop.index);
   Value *distance = sub(b, coordinate_at(b, stream.segment, loop.index), stream.offset);
   Value *index = binary(b, OP_ARITH_DIVUI, distance, idx(b, stream.stride));
   Value *hits = stream.stride == 1
@@ -258,57 +308,108 @@ static void emit_entry_loop(Builder *b, Nest *n, Cursor at, Stream stream) {
   loop_end(b, &loop);
 }
 
-// The loop carries each stream's position and the coordinate there, and last the lowest index not
-// yet visited. A coordinate is loaded a step ahead, so that the next comparison does not wait for
-// it.
-static Values merge_step(Builder *b, Nest *n, Cursor at, Streams streams, Values state,
-                         Value *is_full) {
-  Value *index = NULL;
-  Values next = COPY(b->ctx, state), own = {0};
-  for (int i = 0; i < streams.count; i++) {
-    PUSH(b->ctx, own, sub(b, state.at[2L * i + 1], streams.at[i].offset));
-    index = i ? min_index(b, index, LAST(own)) : LAST(own);
+// A merge carries each stream's position and the coordinate there, and last the lowest index not
+// yet visited. A coordinate is loaded a step ahead, so that the next comparison need not wait.
+typedef struct {
+  Streams streams;
+  OperandSet drivers;
+  Value *is_full, *end;
+  bool has_margin; // the buffers go on past the segments, so that loads need no guard
+} Merge;
+
+static Value *lowest_index(Builder *b, const Merge *m, Values state) {
+  Value *lowest = NULL;
+  for (int i = 0; i < m->streams.count; i++) {
+    Value *own = sub(b, state.at[2L * i + 1], m->streams.at[i].offset);
+    lowest = i ? min_index(b, lowest, own) : own;
   }
-  index = choose(b, is_full, LAST(state), index);
+  return lowest;
+}
+
+static bool is_union(Builder *b, const Nest *n, Cursor at, OperandSet drivers) {
+  FOR_EACH_MEMBER(operand, drivers)
+  if (!is_always(is_visited_with(b, n, at, drivers, dim_bit(operand))))
+    return false;
+  return true;
+}
+
+static Value *look_ahead(Builder *b, const Merge *m, Segment segment, Value *position) {
+  if (!m->has_margin)
+    return peek_coordinate(b, segment, position);
+  Value *coordinate = coordinate_at(b, segment, position);
+  return choose(b, compare(b, CMP_SLT, position, segment.span.end), coordinate, idx(b, INT64_MAX));
+}
+
+static Values merge_step(Builder *b, Nest *n, Cursor at, const Merge *m, Values state) {
+  Value *index = choose(b, m->is_full, LAST(state), lowest_index(b, m, state));
+  Values next = COPY(b->ctx, state);
   LAST(next) = add(b, index, idx(b, 1));
-  OperandSet drivers = 0;
-  for (int i = 0; i < streams.count; i++) {
-    Segment segment = streams.at[i].segment;
+  for (int i = 0; i < m->streams.count; i++) {
+    Stream stream = m->streams.at[i];
     Value *position = state.at[2L * i], *coordinate = state.at[2L * i + 1];
-    Value *matches = compare(b, CMP_EQ, own.at[i], index);
-    bool unique = is_unique(level_of(segment.storage.type, segment.level));
-    Value *after = step_past(b, segment, position, add(b, index, streams.at[i].offset), matches);
-    Value *ahead = peek_coordinate(b, segment, unique ? add(b, position, idx(b, 1)) : after);
+    Value *wanted = add(b, index, stream.offset), *matches = compare(b, CMP_EQ, coordinate, wanted);
+    bool unique = is_unique(level_of(stream.segment.storage.type, stream.segment.level));
+    Value *after = step_past(b, stream.segment, position, wanted, matches);
+    Value *ahead = look_ahead(b, m, stream.segment, unique ? add(b, position, idx(b, 1)) : after);
     next.at[2L * i] = after;
     next.at[2L * i + 1] = choose(b, matches, ahead, coordinate);
-    descend(&at, streams.at[i].operand, (Range){position, after}, matches);
-    drivers |= dim_bit(streams.at[i].operand);
+    descend(&at, stream.operand, (Range){position, after}, matches);
+    if (m->has_margin)
+      at.places[stream.operand].lag = sub(b, wanted, coordinate);
   }
-  bool is_sure = true;
-  FOR_EACH_MEMBER(operand, drivers)
-  is_sure &= is_always(is_visited_with(b, n, at, drivers, dim_bit(operand)));
-  enter_at(b, n, at, index, is_sure);
+  enter_at(b, n, at, index, is_union(b, n, at, m->drivers));
   return next;
 }
 
-static void emit_merge_loop(Builder *b, Nest *n, Cursor at, Streams streams, Range range,
-                            Value *is_full) {
-  Values state = {0};
+// A union ends on one test, so that only one branch is hard to predict.
+static Value *goes_on(Builder *b, const Nest *n, Cursor at, const Merge *m, Values state) {
+  if (is_never(m->is_full) && is_union(b, n, at, m->drivers))
+    return compare(b, CMP_SLT, lowest_index(b, m, state), m->end);
+  for (int i = 0; i < m->streams.count; i++)
+    at.present[m->streams.at[i].operand] =
+        compare(b, CMP_SLT, state.at[2L * i], m->streams.at[i].segment.span.end);
+  Value *any = is_visited(b, n, at.present);
+  return is_never(m->is_full) ? any : both(b, any, compare(b, CMP_SLT, LAST(state), m->end));
+}
+
+static void emit_merge(Builder *b, Nest *n, Cursor at, const Merge *m, Values state) {
+  Loop loop = while_begin(b, state);
+  while_do(b, &loop, goes_on(b, n, at, m, loop.carried));
+  while_end(b, &loop, merge_step(b, n, at, m, loop.carried));
+}
+
+// All but the last few segments of a tensor have a margin. Only an innermost loop is worth a copy.
+static Value *have_margins(Builder *b, const Nest *n, const Cursor *at, Streams streams) {
+  Value *all = truth(b, n->is_hot && at->depth + 1 == n->plan.order.count);
   FOR_EACH (stream, streams) {
+    Storage storage = stream.segment.storage;
+    if (is_never(all) || stream.segment.level + 1 != level_count(storage.type))
+      return truth(b, false);
+    Value *beyond = add(b, stream.segment.span.end, idx(b, 1));
+    all = both(b, all, compare(b, CMP_SLT, beyond, dim_of(b, values_of(storage), 0)));
+  }
+  return all;
+}
+
+static void emit_merge_loop(Builder *b, Nest *n, Cursor at, Merge m, Value *begin) {
+  Values state = {0};
+  FOR_EACH (stream, m.streams) {
     PUSH(b->ctx, state, stream.segment.span.begin);
     PUSH(b->ctx, state, peek_coordinate(b, stream.segment, stream.segment.span.begin));
   }
-  PUSH(b->ctx, state, range.begin);
-  Loop loop = while_begin(b, state);
-  Cursor rest = at;
-  for (int i = 0; i < streams.count; i++)
-    rest.present[streams.at[i].operand] =
-        compare(b, CMP_SLT, loop.carried.at[2L * i], streams.at[i].segment.span.end);
-  Value *goes_on = is_visited(b, n, rest.present);
-  if (!is_never(is_full))
-    goes_on = both(b, goes_on, compare(b, CMP_SLT, LAST(loop.carried), range.end));
-  while_do(b, &loop, goes_on);
-  while_end(b, &loop, merge_step(b, n, at, streams, loop.carried, is_full));
+  PUSH(b->ctx, state, begin);
+  Value *margins = have_margins(b, n, &at, m.streams);
+  if (is_never(margins)) {
+    emit_merge(b, n, at, &m, state);
+    return;
+  }
+  Branch branch = if_begin(b, margins);
+  m.has_margin = true;
+  emit_merge(b, n, at, &m, state);
+  if_else(b, &branch, NO_VALUES);
+  m.has_margin = false;
+  emit_merge(b, n, at, &m, state);
+  if_end(b, &branch, NO_VALUES);
 }
 
 // The entries of a non-unique level can be taken one by one, if all that is done belongs to one.
@@ -337,7 +438,7 @@ static void emit_loop(Builder *b, Nest *n, Cursor at) {
   else if (streams.count == 1 && is_never(is_full) && needs_no_merge(n, streams.at[0]))
     emit_entry_loop(b, n, at, streams.at[0]);
   else
-    emit_merge_loop(b, n, at, streams, range, is_full);
+    emit_merge_loop(b, n, at, (Merge){streams, drivers, is_full, range.end, false}, range.begin);
 }
 
 // ---- The output

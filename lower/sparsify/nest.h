@@ -10,6 +10,8 @@ typedef struct {
   Values whole_sizes; // of the generic's loops
   Values sizes;       // of the plan's
 
+  bool is_hot;
+
   // The output's element is fixed at this depth, or else its row is gathered in the workspace.
   int output_depth;
   bool has_workspace;

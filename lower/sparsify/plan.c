@@ -162,27 +162,26 @@ static int last_sparse_level(const Type *sparse) {
   return level;
 }
 
-// The share of the coordinates of the open loops at which an operand has entries.
-static double density(const Plan *plan, int operand, LoopSet open) {
+// The share of the steps of `loop` that an operand's entries leave, before any search.
+static double density(const Plan *plan, int operand, LoopSet open, LoopSet loop, bool drives) {
   const Type *type = type_of(plan, operand);
   LoopSet own = loops_of(plan->subscripts[operand]);
   const double in_row = (double)ROW_LENGTH / LARGE, of_rows = 0.9;
   if (plan->converted & dim_bit(operand))
-    return own & ~open ? 1 : last_sparse_level(type) < 0 ? 1 : in_row;
+    return own & ~open & ~loop ? 1 : last_sparse_level(type) < 0 ? 1 : in_row;
   double share = 1;
-  for (int level = known_levels(plan, operand, open) - 1; level >= 0; level--)
+  for (int level = known_levels(plan, operand, open) + drives - 1; level >= 0; level--)
     if (!is_full(level_of(type, level)))
       share *= level == last_sparse_level(type) ? in_row : of_rows;
   return share;
 }
 
-// Operands in `advanced` have seen `loop` too.
-static double iterations(const Model *m, LoopSet open, LoopSet loop, OperandSet advanced) {
+static double iterations(const Model *m, LoopSet open, LoopSet loop, OperandSet driving) {
   double share = 0, count = 1;
   FOR_EACH (point, m->plan->body.lattice) {
     double own = 1;
     FOR_EACH_MEMBER(operand, point)
-    own *= density(m->plan, operand, advanced & dim_bit(operand) ? open | loop : open);
+    own *= density(m->plan, operand, open, loop, driving >> operand & 1);
     share += own;
   }
   FOR_EACH_MEMBER(each, open | loop)
@@ -217,7 +216,7 @@ static double step_cost(const Model *m, LoopSet open, int loop) {
     if (subscripts.count && loops_of(SLICE(subscripts, 0, subscripts.count - 1)) >> loop & 1)
       each += 0.25;
   }
-  return each * iterations(m, open, dim_bit(loop), driving | plan->converted);
+  return each * iterations(m, open, dim_bit(loop), driving);
 }
 
 static double order_greedily(const Model *m, Ints *order) {

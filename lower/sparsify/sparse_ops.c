@@ -387,7 +387,6 @@ static Values lower_buffer_access(Builder *b, const Lowering *l) {
   Value *buffer = buffers_of(source).at[index];
   if (op->code != OP_SPARSE_COORDINATES || own.stride == 1)
     return one_value(cast(b, OP_MEMREF_CAST, buffer, result_type(op)));
-  REQUIRE(op, result_type(op)->layout, "needs a strided result for interleaved coordinates");
   Value *count = binary(b, OP_ARITH_DIVUI, dim_of(b, buffer, 0), idx(b, own.stride));
   return one_value(reinterpret(b, buffer, result_type(op), idx(b, own.offset), VALUES(count),
                                idx(b, own.stride)));
@@ -420,7 +419,8 @@ static Values lower_new(Builder *b, const Lowering *l) {
   FOR_EACH (size, type->shape)
     PUSH(b->ctx, sizes, idx(b, size == DYNAMIC ? UNKNOWN_SIZE : size));
   Record result = result_record(b, with_element(type, textual_type(type->element)), sizes);
-  call_with(b, "mlirc_sparse_read", RECORDS(result), VALUES(file_name(l->op, "source")));
+  call_with(b, "mlirc_sparse_read", RECORDS(result),
+            VALUES(file_name(l->op, "source"), idx(b, op_attr(l->op, "expand_symmetry") != NULL)));
   Values fields = retyped_result(b, stored_in(b, result, NO_VALUES), type->element);
   return with_whole_window(b, (Storage){type, fields});
 }

@@ -348,6 +348,8 @@ static Op *sample_in_place(Op *consumer, int sampled) {
   Values inputs = COPY(b.ctx, op_group(producer, "inputs"));
   PUSH(b.ctx, inputs, consumer->operands.at[1 - sampled]);
   Value *output = empty_tensor(&b, result_type(consumer), dims_of(&b, output_of(consumer)));
+  if (!is_sparse(output->type))
+    output = op_result(fill(&b, zero_of(output->type->element), output));
   Block *body = op_body(producer, 0);
   Value *term = summed_term(producer), *mask = LAST(body->args);
   Op *sum = mask->uses->user;
