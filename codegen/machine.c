@@ -172,7 +172,9 @@ static Target target_of(const Description *d) {
   while (!same_text(targets[row].architecture, d->architecture->name) ||
          (targets[row].feature && !has_feature(d, targets[row].feature)))
     row++;
-  return targets[row].target;
+  Target target = targets[row].target;
+  target.has_paired_multiply = same_text(d->architecture->name, "x86_64");
+  return target;
 }
 
 // Asking takes LLVM a millisecond, so the extensions of AVX-512 are passed over if it is absent.
