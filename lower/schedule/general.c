@@ -11,7 +11,7 @@ enum {
   MOST_CUT_LOOPS = 3,
   SLAB_ROWS = 8,
   LEAST_SLABBED_DEPTH = 64,
-  TRANSPOSED_ROWS = 256,
+  TRANSPOSED_ROWS = 512,
 };
 
 // ---- Cache blocks
@@ -53,6 +53,7 @@ static void emit_transpose_blocks(Builder *b, Nest nest, Patch patch) {
       pieces_begin(b, nest.loops.at[patch.across], idx(b, TRANSPOSED_ROWS), TRANSPOSED_ROWS);
   Pieces lanes = pieces_begin(b, nest.loops.at[patch.along], idx(b, patch.width), patch.width);
   nest = with_loop(with_loop(nest, patch.across, rows.piece), patch.along, lanes.piece);
+  nest = with_prefetch(b, nest, patch.along, patch.width);
   emit_patches(b, &nest, patch);
   loop_end(b, &lanes.loop);
   loop_end(b, &rows.loop);

@@ -75,6 +75,16 @@ Nest with_write(Nest nest, Value *value, Flat flat) {
   return nest;
 }
 
+Nest with_prefetch(Builder *b, Nest nest, int loop, int steps) {
+  nest.reads = COPY(nest.ctx, nest.reads);
+  for (int i = 0; i < nest.reads.count; i++) {
+    Flat *flat = &nest.reads.at[i].flat;
+    if (stride_along(*flat, loop) && stride_along(*flat, loop) != 1)
+      flat->ahead = mul(b, flat->strides.at[loop], idx(b, steps));
+  }
+  return nest;
+}
+
 Nest without_sums(Builder *b, Nest nest) {
   FOR_EACH (loop, loops_of_kind(&nest, true))
     nest = with_index(b, nest, (int)loop, idx(b, 0));
