@@ -57,11 +57,11 @@ static void verify_static_sizes(const Op *op) {
                 (long long)sizes.at[expr->value], (long long)size);
       if (exact || size == DYNAMIC || find_int(sizes, 0) >= 0 || last->kind != AFFINE_CONSTANT)
         continue;
-      int64_t needed = MAX(first->value, last->value) + 1;
+      int64_t largest = MAX(first->value, last->value);
       REQUIRE(op, MIN(first->value, last->value) >= 0, "has a negative subscript in operand %d", i);
-      REQUIRE(op, size >= needed,
-              "expects dimension %d of operand %d to have size at least %lld, but it has %lld", dim,
-              i, (long long)needed, (long long)size);
+      REQUIRE(op, size > largest,
+              "expects dimension %d of operand %d to have size at least %llu, but it has %lld", dim,
+              i, (unsigned long long)largest + 1, (long long)size);
     }
   }
 }

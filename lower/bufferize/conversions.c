@@ -11,9 +11,8 @@ static bool only_reads(const Use *use) {
   const Op *op = use->user;
   if (op->code == OP_LINALG_GENERIC)
     return use_index(use) < input_count(op);
-  return has_only_effects(op, READS | ALLOCATES)
-             ? !has_trait(op, FORWARDS) && op->code != OP_ARITH_SELECT
-             : op->code == OP_MEMREF_COPY && !use_index(use);
+  return has_only_effects(op, READS | ALLOCATES) ? !has_trait(op, FORWARDS)
+                                                 : op->code == OP_MEMREF_COPY && !use_index(use);
 }
 
 static bool is_changed_while_needed(const Ownership *o, const Op *to_tensor) {

@@ -139,7 +139,7 @@ static void convert_signature(Op *function) {
 }
 
 static Values lower_op(const Converter *c, Builder *b, Op *op) {
-  if (has_trait(op, FORWARDS) || op->code == OP_ARITH_SELECT || !touches(op, is_tensor))
+  if (has_trait(op, FORWARDS) || !touches(op, is_tensor))
     return convert_forwarding(c, b, op);
   bool sparse = touches(op, is_sparse);
   LowerOp *lower = (sparse ? sparse_lowerings : dense_lowerings)[op->code];

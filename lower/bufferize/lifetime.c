@@ -60,6 +60,12 @@ static bool frees_or_keeps(const Use *use) {
   }
 }
 
+// A buffer from the entry block is the same one wherever a branch takes it.
+static bool is_harmless_jump(const Aliases *aliases, const Op *op) {
+  return op->code == OP_CF_BR && op->block->region == aliases->home &&
+         defining_block(aliases->lifetime->holder) == aliases->home->blocks.at[0];
+}
+
 // Any memref that an op gives may be one that it was given. The search goes on inside the
 // functions that get the memref, but only to see whether they free or keep it.
 static void follow_memref(Aliases *aliases, const Use *use, bool is_local) {
@@ -70,8 +76,10 @@ static void follow_memref(Aliases *aliases, const Use *use, bool is_local) {
     add_memrefs(aliases, body ? SLICE(body->args, use_index(use), 1) : NO_VALUES);
   }
   if (!has_trait(op, TERMINATOR)) {
-    if (has_trait(op, FORWARDS) || op->code == OP_ARITH_SELECT)
+    if (has_trait(op, FORWARDS))
       add_all_memrefs_of(aliases, op);
+  } else if (is_harmless_jump(aliases, op)) {
+    add_memrefs(aliases, SLICE(op->successors.at[0]->args, use_index(use), 1));
   } else if (is_local && op->block->region == aliases->home) {
     aliases->lifetime->escapes = true;
   } else {
@@ -89,7 +97,7 @@ static void collect_uses(Context *ctx, Lifetime *lifetime) {
       if (asks_only_for_shape(op))
         continue;
       bool is_local = is_tensor(value->type) || ancestor_in(op, aliases.home);
-      if (is_local)
+      if (is_local && !(is_memref(value->type) && is_harmless_jump(&aliases, op)))
         PUSH(ctx, lifetime->uses, use);
       if (is_view(op) && !use_index(use))
         PUSH(ctx, aliases.pending, op_result(op));

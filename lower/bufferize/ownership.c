@@ -44,7 +44,8 @@ bool is_lender(const Ownership *o, const Value *value) {
 
 bool is_consumed(const Ownership *o, const Use *use) {
   const Op *op = use->user;
-  if (!is_tensor(used_value(use)->type) || op->code == OP_FUNC_CALL_INDIRECT)
+  if (!is_tensor(used_value(use)->type) || op->code == OP_FUNC_CALL_INDIRECT ||
+      op->code == OP_ARITH_SELECT)
     return false;
   if (op->code == OP_FUNC_CALL) {
     const Block *callee = op_body(referenced_symbol(op, "callee"), 0);

@@ -82,10 +82,25 @@ static void take_from(Pool *pool, Op *alloc) {
   op_replace(alloc, last.alloc->results);
 }
 
+static bool hoist_size(Value *size, Op *loop, int depth) {
+  Op *op = size->op;
+  if (!is_defined_inside(size, loop))
+    return true;
+  if (!op || !depth || op->regions.count || !has_only_effects(op, 0) ||
+      (has_trait(op, MAY_TRAP) && (op->code != OP_MEMREF_DIM || is_unranked(operand_type(op, 0)))))
+    return false;
+  FOR_EACH (operand, op->operands)
+    if (!hoist_size(operand, loop, depth - 1))
+      return false;
+  op_insert(op, loop->block, loop);
+  return true;
+}
+
 // The loop may not run at all, and then its sizes may be negative.
 static bool hoist_allocation(Op *alloc, Op *loop) {
+  enum { DEEPEST_SIZE = 4 };
   FOR_EACH (size, alloc->operands)
-    if (is_defined_inside(size, loop))
+    if (!hoist_size(size, loop, DEEPEST_SIZE))
       return false;
   op_insert(alloc, loop->block, loop);
   Builder b = builder_before(alloc);

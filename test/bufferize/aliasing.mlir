@@ -133,6 +133,16 @@ func.func private @memrefs(%n: index) attributes {no_inline} {
   bufferization.dealloc (%clone, %clone : memref<?xi32>, memref<?xi32>) if (%yes, %yes)
   // CHECK: [7, 1, 2, 3]
   call @show(%last) : (tensor<?xi32>) -> ()
+
+  %c = bufferization.to_buffer %t : tensor<?xi32> to memref<?xi32>
+  cf.cond_br %none, ^end(%b : memref<?xi32>), ^end(%c : memref<?xi32>)
+^end(%final: memref<?xi32>):
+  memref.store %seven, %final[%c0] : memref<?xi32>
+  %stored = bufferization.to_tensor %final restrict : memref<?xi32> to tensor<?xi32>
+  // CHECK: [7, 1, 2, 3]
+  // CHECK: [0, 1, 2, 3]
+  call @show(%stored) : (tensor<?xi32>) -> ()
+  call @show(%t) : (tensor<?xi32>) -> ()
   return
 }
 
