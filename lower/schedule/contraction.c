@@ -165,8 +165,8 @@ static bool orient(Builder *b, Contraction *c, const Needs *needs) {
   if (a_loops & dim_bit(c->n) || !(b_loops & dim_bit(c->n)))
     return false;
   const Type *sum = sum_type(c->product->type);
-  bool paired = is_integer(sum) && sum->width == 32 && signed_bits(nest, c->a.value) <= 16 &&
-                signed_bits(nest, c->b.value) <= 16;
+  bool paired = nest->options->target.has_paired_multiply && is_integer(sum) && sum->width == 32 &&
+                signed_bits(nest, c->a.value) <= 16 && signed_bits(nest, c->b.value) <= 16;
   if (c->a.stored && c->a.stored->array->type->element == sum && !paired)
     c->a.placement = IN_PLACE;
   c->row_loops = choose_row_loops(c, a_loops & ~b_loops);
