@@ -2,7 +2,7 @@
 #include "frontend/ir/layout.h"
 #include "frontend/ir/verify.h"
 #include "lower/bufferize/lowering.h"
-#include "lower/emit/memory.h"
+#include "lower/emit/tensor.h"
 
 bool always_has_layout(const Type *buffer, const Type *wanted) {
   Strides has, wants;
@@ -54,9 +54,24 @@ static Value *allocate_like(Builder *b, Value *model, const Type *type) {
   return allocate(b, type, sizes);
 }
 
+// As a generic, a large copy with gaps gets vectors and threads from the schedule. For a small one,
+// or one of unknown size, they would cost more time to compile than they are likely to save.
+void copy_contents(Builder *b, Value *from, Value *to) {
+  enum { SMALLEST_SCHEDULED = 65536 };
+  bool is_ranked = !is_unranked(from->type) && !is_unranked(to->type);
+  if (!is_ranked || (is_contiguous(from->type) && is_contiguous(to->type)) ||
+      !shapes_compatible(from->type, to->type) || element_count(to->type) < SMALLEST_SCHEDULED) {
+    copy_buffer(b, from, to);
+    return;
+  }
+  const Attr *map = identity_map(b->ctx, rank_of(to->type));
+  Generic each = generic_begin(b, VALUES(from), to, ATTRS(map, map));
+  generic_end(&each, each.args.at[0]);
+}
+
 Value *clone_buffer(Builder *b, Value *source, const Type *type) {
   Value *copy = allocate_like(b, source, type);
-  copy_buffer(b, source, copy);
+  copy_contents(b, source, copy);
   return copy;
 }
 

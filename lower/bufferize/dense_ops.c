@@ -142,8 +142,8 @@ static Values lower_extract_slice(Builder *b, const Lowering *l) {
 
 static Values lower_store(Builder *b, const Lowering *l) {
   if (!op_attr(l->op, IN_PLACE))
-    copy_buffer(b, buffer_of(l, 0),
-                inserts_slice(l->op) ? slice_of(b, l->op, buffer_of(l, 1)) : buffer_of(l, 1));
+    copy_contents(b, buffer_of(l, 0),
+                  inserts_slice(l->op) ? slice_of(b, l->op, buffer_of(l, 1)) : buffer_of(l, 1));
   return l->op->results.count ? l->fields.at[1] : NO_VALUES;
 }
 

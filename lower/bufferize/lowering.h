@@ -35,6 +35,9 @@ const Type *view_type(const Op *view, const Type *source);
 // Whether every memref of the first type can be cast to the second.
 bool always_has_layout(const Type *buffer, const Type *wanted);
 
+// Between two memrefs of one shape that do not overlap.
+void copy_contents(Builder *b, Value *from, Value *to);
+
 // A new buffer of `type` with the elements of `source`.
 Value *clone_buffer(Builder *b, Value *source, const Type *type);
 
