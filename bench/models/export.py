@@ -59,7 +59,7 @@ def minilm(dynamic_length: bool) -> Model:
 def distilgpt2() -> Model:
     name = "distilbert/distilgpt2"
     model = transformers.AutoModelForCausalLM.from_pretrained(name, use_cache=False)
-    return Model(FirstOutput(model), tokens(name, 64)[:1])
+    return Model(FirstOutput(model), tokens(name, 64))
 
 
 def vit() -> Model:

@@ -130,7 +130,7 @@ Types infer_llvm_shuffle(const OpParts *parts) {
   Type type = *parts->operands.at[0]->type;
   const Attr *mask = find_attr(parts->attrs, "mask");
   if (is_vector(&type) && mask && mask->ints.count)
-    type.shape = INTS(mask->ints.count);
+    type.shape = COPY(type.ctx, INTS(mask->ints.count));
   return COPY(type.ctx, TYPES(make_type(type.ctx, type)));
 }
 

@@ -129,6 +129,7 @@ static bool is_large_data(const Op *op) {
 
 void partition(Op *module, const LowerOptions *options) {
   Context *ctx = module->ctx;
+  remove_unused_symbols(module); // such as the weights that have been packed
   FOR_EACH_OP (op, op_body(module, 0))
     op_set_attr(op, "mlirc.part", is_large_data(op) ? i64_attr(ctx, DATA_PART) : NULL);
   if (!options->heat)
