@@ -7,7 +7,6 @@
 // tiles is left to the schedule: the epilogues of contractions, and chains of reductions.
 #include "lower/fuse/fuse.h"
 
-#include "frontend/ir/encoding.h"
 #include "lower/passes.h"
 #include "lower/simplify/rewrites.h"
 
@@ -109,23 +108,6 @@ static bool pays_to_fuse(const Op *producer, const Op *consumer) {
          reads_each_element_once(consumer, op_result(producer)) &&
          nested_ops(producer).count + nested_ops(consumer).count <= MOST_OPS &&
          producer->operands.count + consumer->operands.count <= MOST_OPERANDS;
-}
-
-// The same op with more inputs, whose arguments come first in the body.
-static Op *add_inputs(Op *generic, Values inputs, Attrs maps) {
-  Context *ctx = generic->ctx;
-  Values args = {0};
-  FOR_EACH (input, inputs)
-    PUSH(ctx, args, value_create(scalar_of(input->type)));
-  APPEND(ctx, args, op_body(generic, 0)->args);
-  block_set_args(op_body(generic, 0), args);
-  APPEND(ctx, inputs, op_group(generic, "inputs"));
-  APPEND(ctx, maps, indexing_maps(generic));
-  Builder b = builder_before(generic);
-  Op *wider = build_generic(&b, inputs, op_group(generic, "outputs"), maps,
-                            reduction_loops(generic), generic->regions.at[0]);
-  op_replace(generic, wider->results);
-  return wider;
 }
 
 // Sizes are asked of the destination, so that they do not keep the op alive.
@@ -244,7 +226,7 @@ void fuse(Op *module, const LowerOptions *options) {
   bool any = false;
   WALK (op, module) {
     if (is_fusible(op)) {
-      prune_operands(op);
+      prune_operands(adopt_extracts(op));
       any = true;
     }
   }

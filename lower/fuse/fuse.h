@@ -20,5 +20,11 @@ bool sizes_every_loop(Attrs maps);
 // the op that takes the place of `generic`.
 Op *prune_operands(Op *generic);
 
+// The same op with more inputs, whose arguments come first in the body.
+Op *add_inputs(Op *generic, Values inputs, Attrs maps);
+
+// The same op, with inputs in place of the tensor.extracts that follow its loops.
+Op *adopt_extracts(Op *generic);
+
 // Moves reshapes from between generics, by splitting the loops of the one with the lower rank.
 void fold_reshapes(Op *module);

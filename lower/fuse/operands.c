@@ -1,4 +1,4 @@
-// Keeping a generic's operands to those that matter.
+// Adding operands to a generic, and dropping those that do not matter.
 #include "lower/fuse/fuse.h"
 #include "lower/simplify/rewrites.h"
 
@@ -102,4 +102,20 @@ Op *prune_operands(Op *generic) {
     replace_uses(results.at[i], pruned->results.at[i]);
   op_erase(generic);
   return pruned;
+}
+
+Op *add_inputs(Op *generic, Values inputs, Attrs maps) {
+  Context *ctx = generic->ctx;
+  Values args = {0};
+  FOR_EACH (input, inputs)
+    PUSH(ctx, args, value_create(scalar_of(input->type)));
+  APPEND(ctx, args, op_body(generic, 0)->args);
+  block_set_args(op_body(generic, 0), args);
+  APPEND(ctx, inputs, op_group(generic, "inputs"));
+  APPEND(ctx, maps, indexing_maps(generic));
+  Builder b = builder_before(generic);
+  Op *wider = build_generic(&b, inputs, op_group(generic, "outputs"), maps,
+                            reduction_loops(generic), generic->regions.at[0]);
+  op_replace(generic, wider->results);
+  return wider;
 }

@@ -39,3 +39,22 @@ func.func @not_across_a_call(%x: tensor<4xf32>) -> tensor<4xf32> {
 }
 
 func.func private @clock()
+
+// CHECK-LABEL: @dynamic_broadcast
+// CHECK-NOT: tensor.extract
+// CHECK: math.exp
+// CHECK-NOT: linalg.generic
+func.func @dynamic_broadcast(%n: index, %x: f32) -> tensor<1x?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %row = tensor.splat %x[%n] : tensor<1x?xf32>
+  %t = tensor.generate %n {
+  ^bb0(%i: index, %j: index):
+    %single = arith.cmpi eq, %n, %c1 : index
+    %at = arith.select %single, %c0, %j : index
+    %v = tensor.extract %row[%c0, %at] : tensor<1x?xf32>
+    tensor.yield %v : f32
+  } : tensor<1x?xf32>
+  %r = math.exp %t : tensor<1x?xf32>
+  return %r : tensor<1x?xf32>
+}
