@@ -81,7 +81,8 @@ EXPORT void mlirc_sparse_copy(SparseTensor *result, const SparseTensor *source);
 EXPORT void mlirc_sparse_convert(SparseTensor *result, const SparseTensor *source);
 
 // The given buffers may be longer than the positions say. Batches have a row each.
-EXPORT void mlirc_sparse_assemble(SparseTensor *result, const SparseTensor *given);
+// A result that `borrows` the buffers has no allocation of its own, so freeing it does nothing.
+EXPORT void mlirc_sparse_assemble(SparseTensor *result, const SparseTensor *given, int64_t borrows);
 
 // Copies into the given buffers, and sets their lengths to what is used.
 EXPORT void mlirc_sparse_disassemble(SparseTensor *given, const SparseTensor *source);

@@ -38,6 +38,10 @@ static char *take_row(SparseTensor *result, const SparseTensor *given, int64_t b
   if (length > row)
     mlirc_failf(result->where, "buffer %" PRId64 " has %" PRId64 " elements, but needs %" PRId64,
                 buffer, row, length);
+  if (!result->buffers[buffer].allocated) {
+    result->buffers[buffer] = (SparseBuffer){NULL, given->buffers[buffer].data, 0, length, 1};
+    return given->buffers[buffer].data;
+  }
   sparse_resize(result, buffer, at + length);
   char *taken = result->buffers[buffer].data + at * size;
   copy_elements(taken, given->buffers[buffer].data + batch * row * size, length, size);
@@ -57,7 +61,8 @@ static int64_t take_positions(SparseTensor *result, const SparseTensor *given,
                   level->positions);
     before = position;
     count = position > count ? position : count;
-    set_number(positions, size, i, base + position);
+    if (base)
+      set_number(positions, size, i, base + position);
   }
   sparse_check_positions(result, base + count);
   return count;
@@ -99,13 +104,16 @@ static void assemble_batch(SparseTensor *result, const SparseTensor *given, int6
   take_row(result, given, format->buffer_count - 1, batch, span.end - span.begin, span.begin);
 }
 
-void mlirc_sparse_assemble(SparseTensor *result, const SparseTensor *given) {
+void mlirc_sparse_assemble(SparseTensor *result, const SparseTensor *given, int64_t borrows) {
   if (!sparse_batches(result)) {
     mlirc_sparse_empty(result);
     return;
   }
-  for (int64_t i = 0; i < result->format->buffer_count; i++)
-    sparse_new_buffer(result, i, 0, false);
+  for (int64_t i = 0; i < result->format->buffer_count; i++) {
+    result->buffers[i] = (SparseBuffer){0};
+    if (!borrows)
+      sparse_new_buffer(result, i, 0, false);
+  }
   for (int64_t batch = 0; batch < sparse_batches(result); batch++)
     assemble_batch(result, given, batch);
 }

@@ -2,6 +2,8 @@
 // lattices when the loops are planned, and to conditions when the body is emitted.
 #include "lower/sparsify/body.h"
 
+#include <math.h>
+
 #include "lower/emit/structured.h"
 #include "lower/sparsify/storage.h"
 
@@ -92,7 +94,7 @@ static bool keeps_zero(const Op *op) {
 static Rule rule_of(const Op *op) {
   if (op->code == OP_COMPLEX_DIV || op->code == OP_ARITH_DIVF) {
     const Attr *divisor = constant_of(op->operands.at[1]);
-    bool is_number = divisor && divisor->real == divisor->real;
+    bool is_number = divisor && !isnan(divisor->real);
     return is_number && !is_zero(op->operands.at[1]) ? PRESENT_IF_FIRST : PRESENT_ALWAYS;
   }
   return rules[op->code]  ? rules[op->code]

@@ -92,7 +92,8 @@ static void hold_rows_in_registers(Nest *n, Target target) {
   n->most_lanes = n->lanes * MIN(target.vector_registers / 2, 8);
 }
 
-// Rows are mostly too short to pay for the gathers that LLVM would sum them with.
+// Segments are mostly too short to pay for the gathers that LLVM would sum them with. A scalar sum
+// waits less for an addition than for a fused multiply-add.
 static void relax_body(const Nest *n) {
   const Plan *plan = &n->plan;
   int depth = plan->order.count - 1;
@@ -100,6 +101,8 @@ static void relax_body(const Nest *n) {
     relax_float_ops(generic_of(n));
     return;
   }
+  if (n->vector_loop == NO_LOOP)
+    return;
   FOR_EACH_OP (op, op_body(generic_of(n), 0))
     if (op->code == OP_ARITH_ADDF || op->code == OP_ARITH_SUBF || op->code == OP_ARITH_MULF)
       op_set_attr(
@@ -263,10 +266,10 @@ Values lower_sparse_kernel(Builder *b, const Lowering *l) {
   if (n.plan.kind != OUTPUT_ASSEMBLED)
     n.dest = n.plan.kind == OUTPUT_DENSE ? result.at[0]
                                          : values_of((Storage){result_type(l->op), result});
-  if (n.is_hot && !l->options->strict_fp)
-    relax_body(&n);
   if (n.is_hot && l->options->target.vector_bytes)
     hold_rows_in_registers(&n, l->options->target);
+  if (n.is_hot && !l->options->strict_fp)
+    relax_body(&n);
   n.output_depth = depth_of(&n.plan, loops_of(&n.plan, n.plan.output));
   if (n.dest) {
     start_dest(b, &n);

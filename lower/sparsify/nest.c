@@ -284,10 +284,7 @@ static void prefetch_rows(Builder *b, const Nest *n, const Cursor *at, Segment s
         at->open & subscripts.at[1]->dims ? evaluate(b, at, subscripts.at[1]) : idx(b, 0);
     for (int64_t line = 0; line < MOST_LINES && (row == DYNAMIC || line * LINE < row * size);
          line++)
-      BUILD(b, OP_MEMREF_PREFETCH, VALUES(matrix, soon, add(b, first, idx(b, line * LINE / size))),
-            .attrs =
-                NAMED({"isWrite", bool_attr(b->ctx, false)}, {"localityHint", i32_attr(b->ctx, 3)},
-                      {"isDataCache", bool_attr(b->ctx, true)}));
+      prefetch_element(b, matrix, VALUES(soon, add(b, first, idx(b, line * LINE / size))));
   }
 }
 

@@ -6,6 +6,7 @@
 #include "lower/emit/tensor.h"
 #include "lower/sparsify/kernel.h"
 #include "lower/sparsify/record.h"
+#include "lower/sparsify/sparsify.h"
 #include "runtime/sparse.h"
 
 // The same memory in the shape of `type`, from `offset`.
@@ -186,7 +187,8 @@ static Values lower_assemble(Builder *b, const Lowering *l) {
   for (int i = 0; i < l->fields.count; i++)
     PUSH(b->ctx, given.fields, flat_buffer(&scope, buffer_of(l, i)));
   Record result = result_record(b, type, sizes);
-  call_with(b, "mlirc_sparse_assemble", RECORDS(result, source_record(b, given)), NO_VALUES);
+  call_with(b, "mlirc_sparse_assemble", RECORDS(result, source_record(b, given)),
+            VALUES(idx(b, op_attr(l->op, BORROWS) && !scope.temporaries.count)));
   close_scope(&scope);
   return with_whole_window(b, stored_in(b, result, sizes));
 }

@@ -289,4 +289,7 @@ void sparsify(Op *module, const LowerOptions *options) {
   WALK (op, module)
     rewrite(op, &iterators, options);
   remove_dead_ops(module);
+  WALK (op, module)
+    if (op->code == OP_SPARSE_ASSEMBLE)
+      borrow_buffers(op);
 }

@@ -22,6 +22,10 @@ void run_densely(Op *op);
 // maps each iterator so far to its Range.
 void rewrite_iteration(Op *op, Map *iterators);
 
+// Marks a sparse_tensor.assemble with BORROWS if its result can use the operands' buffers.
+#define BORROWS "mlirc.borrows"
+void borrow_buffers(Op *assemble);
+
 // The ops that work on plain buffers.
 void rewrite_expand(Op *op);
 void rewrite_compress(Op *op);

@@ -180,6 +180,27 @@ func.func @outputs() {
   return
 }
 
+// The tensor uses the buffers that it is assembled from, but does not see a later change to them.
+// CHECK-LABEL: assembled
+// CHECK: values : ( 4, 4 )
+// CHECK: {{^}}5{{$}}
+func.func @assembled(%four: i32) attributes {no_inline} {
+  vector.print str "assembled\n"
+  %c0 = arith.constant 0 : index
+  %five = arith.constant 5 : i32
+  %positions = arith.constant dense<[0, 2]> : tensor<2xindex>
+  %coordinates = arith.constant dense<[1, 3]> : tensor<2xindex>
+  %values = tensor.from_elements %four, %four : tensor<2xi32>
+  %x = sparse_tensor.assemble (%positions, %coordinates), %values
+      : (tensor<2xindex>, tensor<2xindex>), tensor<2xi32> to tensor<5xi32, #Vector>
+  %changed = tensor.insert %five into %values[%c0] : tensor<2xi32>
+  sparse_tensor.print %x : tensor<5xi32, #Vector>
+  %both = vector.transfer_read %changed[%c0], %five : tensor<2xi32>, vector<2xi32>
+  %first = vector.extract %both[0] : i32 from vector<2xi32>
+  vector.print %first : i32
+  return
+}
+
 func.func @main() {
   call @insertion() : () -> ()
   call @workspace() : () -> ()
@@ -187,5 +208,7 @@ func.func @main() {
   call @buffers() : () -> ()
   call @iterators() : () -> ()
   call @outputs() : () -> ()
+  %four = arith.constant 4 : i32
+  call @assembled(%four) : (i32) -> ()
   return
 }

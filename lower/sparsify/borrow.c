@@ -1,0 +1,73 @@
+// An assembled tensor that is only read needs no copy of the buffers that it is made from.
+#include "frontend/dialect/linalg.h"
+#include "lower/sparsify/sparsify.h"
+#include "lower/sparsify/storage.h"
+
+// Only private functions, and arguments that are marked, are ever handed a tensor to keep.
+static bool only_reads(const Use *use) {
+  const Op *op = use->user;
+  switch (op->code) {
+  case OP_LINALG_GENERIC: return use_index(use) < input_count(op);
+  case OP_FUNC_CALL: {
+    const Op *callee = referenced_symbol(op, "callee");
+    return is_public(callee) && !op_attr(callee, "arg_attrs");
+  }
+  case OP_BUFFERIZATION_DEALLOC_TENSOR:
+  case OP_SPARSE_CONVERT:
+  case OP_SPARSE_NUMBER_OF_ENTRIES:
+  case OP_SPARSE_OUT:
+  case OP_SPARSE_PRINT:
+  case OP_TENSOR_DIM:
+  case OP_TENSOR_EXTRACT: return true;
+  default: return false;
+  }
+}
+
+// NULL unless all uses only read.
+static Op *last_reader(Op *assemble) {
+  Op *last = assemble;
+  FOR_EACH_USE (use, op_result(assemble)) {
+    Op *user = ancestor_in(use->user, assemble->block->region);
+    if (!only_reads(use) || user->block != assemble->block)
+      return NULL;
+    if (user->code != OP_BUFFERIZATION_DEALLOC_TENSOR && comes_before(last, user))
+      last = user;
+  }
+  return last;
+}
+
+// An operand may stand for a memref of the program's.
+static bool may_write_memory(const Op *op) {
+  FOR_EACH (operand, op->operands)
+    if ((is_memref(operand->type) || is_pointer(operand->type)) && !has_only_effects(op, READS))
+      return true;
+  FOR_EACH (region, op->regions)
+    FOR_EACH (block, region->blocks)
+      FOR_EACH_OP (inner, block)
+        if (may_write_memory(inner))
+          return true;
+  return false;
+}
+
+// A prefetch of each operand after the last reader does nothing, but keeps its buffer as it is.
+void borrow_buffers(Op *assemble) {
+  Op *last = last_reader(assemble);
+  if (!last || batch_count(result_type(assemble)))
+    return;
+  for (const Op *op = assemble; op != last->next; op = op->next)
+    if (may_write_memory(op))
+      return;
+  Context *ctx = assemble->ctx;
+  Builder after = builder_after(last);
+  op_set_attr(assemble, BORROWS, unit_attr(ctx));
+  FOR_EACH (operand, assemble->operands) {
+    Value *buffer =
+        BUILD_VALUE(&after, OP_BUFFERIZATION_TO_BUFFER, VALUES(operand),
+                    .types = TYPES(memref_type(operand->type->shape, operand->type->element)),
+                    .attrs = NAMED({"read_only", unit_attr(ctx)}));
+    Values origin = {0};
+    for (int dim = 0; dim < rank_of(operand->type); dim++)
+      PUSH(ctx, origin, idx(&after, 0));
+    prefetch_element(&after, buffer, origin);
+  }
+}
