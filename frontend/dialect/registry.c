@@ -44,10 +44,9 @@ const Dialect *dialect_of(OpCode code) {
   int low = 0;
   for (int high = COUNT_OF(dialects); high - low > 1;) {
     int middle = (low + high) / 2;
-    if (dialects[middle]->ops[0].code <= code)
-      low = middle;
-    else
-      high = middle;
+    bool is_later = dialects[middle]->ops[0].code > code;
+    low = is_later ? low : middle;
+    high = is_later ? middle : high;
   }
   return dialects[low];
 }

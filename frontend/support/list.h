@@ -64,7 +64,13 @@ static inline void *list_grow(Arena *arena, const void *items, int count, int *c
 }
 
 static inline bool same_text(const char *a, const char *b) {
-  return *a == *b && (a == b || !strcmp(a, b));
+  if (a == b)
+    return true;
+  // Most names differ early, where a call of strcmp would cost more than the loop.
+  for (; *a == *b; a++, b++)
+    if (!*a)
+      return true;
+  return false;
 }
 
 static inline bool starts_with(const char *text, const char *prefix) {

@@ -14,7 +14,9 @@ static void parse_slot_types(Parser *p, OpParse *op, Names args) {
 }
 
 static void print_slot_types(Printer *p, const Op *op, Names args) {
-  PRINT(p, types_of(op_group(op, args.at[0])));
+  Values values = op_group(op, args.at[0]);
+  for (int i = 0; i < values.count; i++)
+    PRINT(p, i ? ", " : "", values.at[i]->type);
 }
 
 // @typed(slot): `%a, %b : type, type`, or nothing

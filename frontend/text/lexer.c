@@ -139,6 +139,11 @@ static Token lex_punctuation(Context *ctx, const char *at) {
   reject_curly_quote(ctx, at);
   if (*at > ' ' && *at <= '~')
     error_at(ctx, (Loc){.at = at}, "unexpected character '%c'", *at);
+  if (*at == '\033')
+    error_at(ctx, (Loc){.at = at},
+             "this is a terminal's colour code; save the text without colours");
+  if (!*at)
+    error_at(ctx, (Loc){.at = at}, "this is a zero byte, which MLIR text cannot hold");
   error_at(ctx, (Loc){.at = at}, "unexpected byte 0x%02X", (unsigned char)*at);
 }
 

@@ -75,7 +75,7 @@ static void parse_place_alias(Parser *p, Text *out) {
     const char *start = inside.token.at;
     parse_place(&inside, out);
     charge_expansion(p, (size_t)(inside.token.at - start));
-  } else {
+  } else if (!p->splice) {
     LIST_PUSH(&p->file->arena, p->file->location_aliases, p->token.at);
   }
   advance(p);

@@ -4,7 +4,9 @@
 #include <float.h>
 #include <stdlib.h>
 
-static bool is_hex(Token token) { return token.kind == TOKEN_INTEGER && token.at[1] == 'x'; }
+static bool is_hex(Token token) {
+  return token.kind == TOKEN_INTEGER && token.size > 2 && token.at[1] == 'x';
+}
 
 Literal parse_literal(Parser *p) {
   Literal literal = {.negative = consume(p, "-")};

@@ -45,7 +45,8 @@ void open_scope(Parser *p, bool isolated) {
   ArenaMark mark = isolated ? arena_mark(arena) : (ArenaMark){0};
   // No one needs the scope once its op has been read.
   Scope *scope = NEW(&p->ctx->scratch, Scope);
-  *scope = (Scope){p->scope, isolated ? scope : p->scope->isolated, mark, .labels = {arena}};
+  *scope =
+      (Scope){p->scope, isolated ? scope : p->scope->isolated, mark, .labels = {.arena = arena}};
   p->scope = scope;
 }
 
@@ -68,10 +69,19 @@ void close_scope(Parser *p) {
   p->scope = scope->outer;
 }
 
+// Names are short, so this beats a call of memcmp.
+static bool is_named(const Binding *binding, const char *name, size_t size) {
+  if ((size_t)binding->name_size != size)
+    return false;
+  while (size && binding->name[size - 1] == name[size - 1])
+    size--;
+  return !size;
+}
+
 static Binding **place_in_table(const Scope *scope, const char *name, size_t size) {
   for (size_t i = hash_bytes(name, size);; i++) {
     Binding **place = &scope->table[i & (scope->capacity - 1)];
-    if (!*place || ((size_t)(*place)->name_size == size && !memcmp((*place)->name, name, size)))
+    if (!*place || is_named(*place, name, size))
       return place;
   }
 }

@@ -40,6 +40,7 @@ static Element decode_variable(Decoder *d, const char *name) {
                                                                         : ELEMENT_LITERAL};
   if (element.kind == ELEMENT_LITERAL)
     BUG("the syntax of %s has the unknown variable $%s", schema->info->name, name);
+  element.slot = find_slot(schema, name);
   mention(d, &element, name);
   return element;
 }

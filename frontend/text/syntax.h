@@ -32,6 +32,7 @@ struct Element {
   ElementKind kind;
   const char *text; // of a literal
   Names names;      // the one variable, or a directive's arguments
+  int slot;         // of operands
   const Directive *directive;
   Elements body, otherwise; // clauses are optional groups in `body`
 };

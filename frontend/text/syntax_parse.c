@@ -4,7 +4,7 @@
 #include "frontend/text/syntax.h"
 
 static const Slot *slot_of(const OpParse *op, const Element *element) {
-  return &op->schema->slots.at[find_slot(op->schema, element->names.at[0])];
+  return &op->schema->slots.at[element->slot];
 }
 
 static bool in_angles(const EnumInfo *enumeration) {
@@ -68,12 +68,13 @@ static const Attr *parse_slot_attr(Parser *p, const AttrSlot *slot) {
 }
 
 static void parse_operand_slot(Parser *p, OpParse *op, const Slot *slot) {
+  Operands *given = &op->operands[slot - op->schema->slots.at];
   if (slot->static_attr)
     parse_mixed_list(p, op, slot->name, "[", "]");
   else if (slot->arity == ARITY_MANY)
-    give_operands(p, op, slot->name, parse_operands(p));
+    APPEND(p->ctx, *given, parse_operands(p));
   else if (slot->arity == ARITY_ONE || at_kind(p, TOKEN_VALUE))
-    give_operands(p, op, slot->name, OPERANDS(parse_operand(p)));
+    PUSH(p->ctx, *given, parse_operand(p));
 }
 
 // successor := '^' name ['(' operands ':' types ')']

@@ -58,7 +58,9 @@ static void print_successor(Printer *p, const Op *op, int successor) {
   PRINT(p, args.count ? ")" : "");
 }
 
-static void print_variable(Printer *p, const Op *op, ElementKind kind, const char *name) {
+static void print_variable(Printer *p, const Op *op, const Element *element) {
+  ElementKind kind = element->kind;
+  const char *name = element->names.at[0];
   if (kind == ELEMENT_ATTR) {
     print_slot_attr(p, op, find_attr_slot(op->schema, name));
   } else if (kind == ELEMENT_SUCCESSOR) {
@@ -69,10 +71,10 @@ static void print_variable(Printer *p, const Op *op, ElementKind kind, const cha
       PRINT(p, i ? ", " : "");
       print_region(p, regions.at[i], ENTRY_ARGS_SHOWN);
     }
-  } else if (op->schema->slots.at[find_slot(op->schema, name)].static_attr) {
+  } else if (op->schema->slots.at[element->slot].static_attr) {
     print_mixed_list(p, op, name, "[", "]");
   } else {
-    PRINT(p, op_group(op, name));
+    PRINT(p, op_slot(op, element->slot));
   }
 }
 
@@ -113,7 +115,7 @@ static void print_element(const Form *form, const Element *element) {
   else if (element->kind == ELEMENT_DIRECTIVE)
     element->directive->print(p, op, element->names);
   else
-    print_variable(p, op, element->kind, element->names.at[0]);
+    print_variable(p, op, element);
   if (p->flushed == flushed)
     close_gap(form, gap);
 }
