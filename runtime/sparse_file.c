@@ -9,7 +9,8 @@
 
 #include "runtime/sparse_storage.h"
 
-enum { LONGEST_LINE = 1 << 18 };
+// Digits are read eight bytes at a time, even at the end.
+enum { LONGEST_LINE = 1 << 18, BUFFER_SIZE = LONGEST_LINE + 8 };
 
 __attribute__((format(printf, 2, 3))) static _Noreturn void fail(const TensorFile *file,
                                                                  const char *pattern, ...) {
@@ -85,8 +86,24 @@ static inline void end_line(TensorFile *file) {
 
 static bool is_digit(char c) { return (unsigned char)(c - '0') < 10; }
 
+// If eight digits come next, this gives their number: pairs are joined, then fours, then all.
+static inline bool read_eight_digits(const char *at, uint64_t *number) {
+  const uint64_t each = UINT64_MAX / UINT8_MAX;
+  uint64_t digits;
+  memcpy(&digits, at, sizeof digits);
+  digits ^= each * '0';
+  if ((digits | (digits + each * 6)) & each * 0xF0)
+    return false;
+  digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+  *number = (digits * 10000 + (digits >> 32)) & UINT32_MAX;
+  return true;
+}
+
 static inline char *read_digits(char *at, uint64_t *number) {
   uint64_t value = *number;
+  for (uint64_t eight; read_eight_digits(at, &eight); at += 8)
+    value = value * 100000000 + eight;
   for (; is_digit(*at); at++)
     value = value * 10 + (uint64_t)(*at - '0');
   *number = value;
@@ -140,7 +157,7 @@ static inline double read_number(TensorFile *file, int64_t *integer) {
   }
   double real;
   if (is_simple && ends_word(end) && scale_exactly(digits, exponent, &real))
-    real = negative ? -real : real;
+    real *= 1 - 2 * negative;
   else if (*file->at == '\n' || (real = strtod(file->at, &end), !ends_word(end)))
     expected(file, "a number");
   *integer = end == point ? (int64_t)(negative ? -digits : digits) : truncated(real);
@@ -251,7 +268,8 @@ static void read_frostt_header(TensorFile *file) {
 }
 
 TensorFile *mlirc_open_tensor_file(const char *path, bool mirror, const char *where) {
-  TensorFile *file = mlirc_allocate(sizeof *file, LONGEST_LINE + 1, where);
+  TensorFile *file = mlirc_allocate(sizeof *file, BUFFER_SIZE, where);
+  memset(file + 1, 0, BUFFER_SIZE);
   *file = (TensorFile){.path = path, .where = where, .mirrors = mirror, .stream = fopen(path, "r")};
   file->at = file->limit = file->end = file->buffer = (char *)(file + 1);
   if (!file->stream)

@@ -36,10 +36,7 @@ static void find_sizes(Builder *b, Nest *n) {
 }
 
 static LoopSet loops_of(const Plan *plan, int operand) {
-  LoopSet loops = 0;
-  FOR_EACH (subscript, plan->subscripts[operand])
-    loops |= subscript->dims;
-  return loops;
+  return loops_in(plan->subscripts[operand]);
 }
 
 static LoopSet outer_loops(const Plan *plan, int depth) {

@@ -260,41 +260,14 @@ static void emit_vector_loops(Builder *b, Nest *n, Cursor at, Value *size) {
   emit_dense_loop(b, n, at, (Range){middle, size}, at.lanes);
 }
 
-// The rows of a large dense matrix that the entries pick lie anywhere, so they are fetched early.
-static void prefetch_rows(Builder *b, const Nest *n, const Cursor *at, Segment segment,
-                          Value *position) {
-  enum { AHEAD = 8, LINE = 64, MOST_LINES = 4, SMALL = 1 << 20 };
-  const AffineExpr *loop = affine_dim(b->ctx, (int)n->plan.order.at[at->depth]);
-  if (!n->is_hot || segment.level + 1 != level_count(segment.storage.type) ||
-      __builtin_popcountll(n->plan.walked) > 1)
-    return;
-  for (int operand = 0; operand < n->plan.output; operand++) {
-    AffineExprs subscripts = n->plan.subscripts[operand];
-    Value *matrix = n->fields.at[operand].at[0];
-    if (subscripts.count != 2 || subscripts.at[0] != loop || !is_memref(matrix->type) ||
-        subscripts.at[1]->kind != AFFINE_DIM || (at->open & subscripts.at[1]->dims && !at->lanes))
-      continue;
-    int64_t size = storage_size(matrix->type->element),
-            row = at->lanes ? at->lanes : matrix->type->shape.at[1];
-    if ((uint64_t)size_multiply(element_count(matrix->type), size) <= SMALL)
-      continue;
-    Value *last = sub(b, dim_of(b, values_of(segment.storage), 0), idx(b, 1));
-    Value *soon = coordinate_at(b, segment, min_index(b, add(b, position, idx(b, AHEAD)), last));
-    Value *first =
-        at->open & subscripts.at[1]->dims ? evaluate(b, at, subscripts.at[1]) : idx(b, 0);
-    for (int64_t line = 0; line < MOST_LINES && (row == DYNAMIC || line * LINE < row * size);
-         line++)
-      prefetch_element(b, matrix, VALUES(soon, add(b, first, idx(b, line * LINE / size))));
-  }
-}
-
 // Segments are mostly short, and an unrolled loop would end in two branches that are hard to
 // predict.
 static void emit_entry_loop(Builder *b, Nest *n, Cursor at, Stream stream) {
   Loop loop =
       for_begin(b, stream.segment.span.begin, stream.segment.span.end, idx(b, 1), NO_VALUES);
   op_set_attr(loop.op, "mlirc.rolled", unit_attr(b->ctx));
-  prefetch_rows(b, n, &at, stream.segment, loop.index);
+  prefetch_rows(b, n, &(Point){at.depth, at.open, at.indices, at.lanes}, stream.operand,
+                stream.segment, loop.index);
   Value *distance = sub(b, coordinate_at(b, stream.segment, loop.index), stream.offset);
   Value *index = binary(b, OP_ARITH_DIVUI, distance, idx(b, stream.stride));
   Value *hits = stream.stride == 1

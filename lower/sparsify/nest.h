@@ -30,3 +30,15 @@ static inline Storage storage_of(const Nest *n, int operand) {
 
 // The outermost loop runs over `share`, or over all if that has no end.
 void emit_sparse_nest(Builder *b, Nest *n, Range share);
+
+// A place in the nest: the loops that are open, and their indices.
+typedef struct {
+  int depth;
+  LoopSet open;
+  Values indices;
+  int64_t lanes; // inside the vector loop
+} Point;
+
+// For a position in the segment that the loop at `at` runs along.
+void prefetch_rows(Builder *b, const Nest *n, const Point *at, int driver, Segment segment,
+                   Value *position);

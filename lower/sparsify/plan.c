@@ -54,7 +54,7 @@ int known_levels(const Plan *plan, int operand, LoopSet open) {
   return known;
 }
 
-static LoopSet loops_of(AffineExprs subscripts) {
+LoopSet loops_in(AffineExprs subscripts) {
   LoopSet loops = 0;
   FOR_EACH (subscript, subscripts)
     loops |= subscript->dims;
@@ -79,7 +79,7 @@ OperandSet driving_operands(const Plan *plan, LoopSet open, int loop) {
   FOR_EACH_MEMBER(operand, plan->walked & ~plan->converted) {
     able |= can_drive(plan, operand, open, loop) ? dim_bit(operand) : 0;
     above[operand] =
-        loops_of(SLICE(plan->subscripts[operand], 0, known_levels(plan, operand, open)));
+        loops_in(SLICE(plan->subscripts[operand], 0, known_levels(plan, operand, open)));
   }
   OperandSet driving = able;
   FOR_EACH_MEMBER(operand, able)
@@ -165,7 +165,7 @@ static int last_sparse_level(const Type *sparse) {
 // The share of the steps of `loop` that an operand's entries leave, before any search.
 static double density(const Plan *plan, int operand, LoopSet open, LoopSet loop, bool drives) {
   const Type *type = type_of(plan, operand);
-  LoopSet own = loops_of(plan->subscripts[operand]);
+  LoopSet own = loops_in(plan->subscripts[operand]);
   const double in_row = (double)ROW_LENGTH / LARGE, of_rows = 0.9;
   if (plan->converted & dim_bit(operand))
     return own & ~open & ~loop ? 1 : last_sparse_level(type) < 0 ? 1 : in_row;
@@ -195,7 +195,7 @@ static bool suits_output(const Plan *plan, LoopSet open, int loop) {
   int depth = __builtin_popcountll(open);
   if (plan->kind != OUTPUT_ASSEMBLED || depth + 1 >= levels.count)
     return true;
-  return plan->converted & dim_bit(plan->output) ? loops_of(levels) >> loop & 1
+  return plan->converted & dim_bit(plan->output) ? loops_in(levels) >> loop & 1
                                                  : levels.at[depth]->value == loop;
 }
 
@@ -213,7 +213,7 @@ static double step_cost(const Model *m, LoopSet open, int loop) {
   bool is_innermost = __builtin_popcountll(open) + 1 == plan->loop_count;
   for (int operand = 0; is_innermost && operand <= plan->output; operand++) { // strided accesses
     AffineExprs subscripts = plan->subscripts[operand];
-    if (subscripts.count && loops_of(SLICE(subscripts, 0, subscripts.count - 1)) >> loop & 1)
+    if (subscripts.count && loops_in(SLICE(subscripts, 0, subscripts.count - 1)) >> loop & 1)
       each += 0.25;
   }
   return each * iterations(m, open, dim_bit(loop), driving);
@@ -260,7 +260,7 @@ static double conversion_cost(const Model *m) {
   double cost = 0;
   FOR_EACH_MEMBER(operand, m->plan->converted) {
     double entries = (double)ROW_LENGTH / LARGE;
-    FOR_EACH_MEMBER(loop, loops_of(m->plan->subscripts[operand]))
+    FOR_EACH_MEMBER(loop, loops_in(m->plan->subscripts[operand]))
     entries *= m->sizes[loop];
     cost += CONVERSION * entries * (operand == m->plan->output ? 2 : 1);
   }

@@ -46,6 +46,8 @@ bool is_assemblable(const Type *sparse);
 bool is_blocked(const Type *sparse);
 bool is_split(const Plan *plan);
 
+LoopSet loops_in(AffineExprs subscripts);
+
 // How many of an operand's levels are known once these loops are open.
 int known_levels(const Plan *plan, int operand, LoopSet open);
 

@@ -3,18 +3,13 @@
 #include "frontend/dialect/sparse_tensor.h"
 #include "frontend/ir/layout.h"
 #include "frontend/ir/verify.h"
+#include "lower/bufferize/chains.h"
 #include "lower/emit/tensor.h"
 #include "lower/simplify/rewrites.h"
 #include "lower/sparsify/kernel.h"
 #include "lower/sparsify/storage.h"
 
-bool touches_sparse(const Op *op) {
-  FOR_EACH (values, GROUPS(op->operands, op->results))
-    FOR_EACH (value, values)
-      if (is_sparse(value->type))
-        return true;
-  return false;
-}
+bool touches_sparse(const Op *op) { return touches(op, is_sparse); }
 
 static Value *tensor_constant(Builder *b, const Attr *value) {
   return op_result(BUILD(b, OP_ARITH_CONSTANT, .attrs = NAMED({"value", value})));
