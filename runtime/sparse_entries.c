@@ -87,33 +87,61 @@ static bool is_sorted(const Entries *entries) {
   return true;
 }
 
-SPECIALIZED void sort_by_digit(const Entries *entries, uint64_t *to, int word, int shift,
-                               int64_t width) {
-  int64_t starts[DIGITS + 1] = {0};
-  const uint64_t *end = entry_at(entries, entries->count);
-  for (const uint64_t *entry = entries->words; entry < end; entry += width)
-    starts[(entry[word] >> shift) % DIGITS + 1]++;
+// Each pass moves some entries from one array to the same place in the other, and swaps the two.
+typedef struct {
+  uint64_t *from, *to;
+  int64_t width;
+  int64_t ends[DIGITS + 1]; // of each digit's entries, after a pass
+} Sorting;
+
+SPECIALIZED void move_by_digit(Sorting *s, Span span, int word, int shift, int64_t width) {
+  const uint64_t *first = s->from + span.begin * width, *end = s->from + span.end * width;
+  uint64_t *to = s->to;
+  memset(s->ends, 0, sizeof s->ends);
+  s->ends[0] = span.begin;
+  for (const uint64_t *entry = first; entry < end; entry += width)
+    s->ends[(entry[word] >> shift) % DIGITS + 1]++;
   for (int digit = 1; digit < DIGITS; digit++)
-    starts[digit] += starts[digit - 1];
-  for (const uint64_t *entry = entries->words; entry < end; entry += width)
-    memcpy(to + starts[(entry[word] >> shift) % DIGITS]++ * width, entry, 8 * (size_t)width);
+    s->ends[digit] += s->ends[digit - 1];
+  for (const uint64_t *entry = first; entry < end; entry += width)
+    memcpy(to + s->ends[(entry[word] >> shift) % DIGITS]++ * width, entry, 8 * (size_t)width);
+  s->to = s->from;
+  s->from = to;
 }
 
+static void sort_by_digit(Sorting *s, Span span, int word, int shift) {
+  if (s->width == 2)
+    move_by_digit(s, span, word, shift, 2);
+  else
+    move_by_digit(s, span, word, shift, s->width);
+}
+
+// Many entries are first divided by their top digit, so that the other passes stay in the cache.
 static void sort_entries(Entries *entries) {
-  uint64_t *spare =
-      sparse_allocate(entries->result, entries->count, 8L * entries->entry_words, false);
-  for (int word = 0; word < entries->key_words; word++) {
-    for (int shift = 0; shift < entries->used_bits[word]; shift += DIGIT_BITS) {
-      if (entries->entry_words == 2)
-        sort_by_digit(entries, spare, word, shift, 2);
-      else
-        sort_by_digit(entries, spare, word, shift, entries->entry_words);
-      uint64_t *sorted = spare;
-      spare = entries->words;
-      entries->words = sorted;
-    }
+  enum { MANY = 512 * DIGITS };
+  int top = entries->key_words - 1, top_bits = entries->used_bits[top];
+  bool divides = entries->count > MANY && top_bits > DIGIT_BITS;
+  Sorting whole = {
+      entries->words,
+      sparse_allocate(entries->result, entries->count, 8L * entries->entry_words, false),
+      entries->entry_words,
+      {entries->count}};
+  if (divides) {
+    top_bits -= DIGIT_BITS;
+    sort_by_digit(&whole, (Span){0, entries->count}, top, top_bits);
   }
-  free(spare);
+  Sorting part = {.width = whole.width};
+  for (int digit = 0; digit < (divides ? DIGITS : 1); digit++) {
+    Span span = {digit ? whole.ends[digit - 1] : 0, whole.ends[digit]};
+    part.from = whole.from;
+    part.to = whole.to;
+    for (int word = 0; word <= top; word++)
+      for (int shift = 0; shift < (word == top ? top_bits : entries->used_bits[word]);
+           shift += DIGIT_BITS)
+        sort_by_digit(&part, span, word, shift);
+  }
+  entries->words = part.from;
+  free(part.to);
 }
 
 // The last of the singleton levels that share a non-unique level's positions.
