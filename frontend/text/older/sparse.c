@@ -1,5 +1,6 @@
 // Older ops of sparse_tensor.
 #include "frontend/ir/encoding.h"
+#include "frontend/ir/layout.h"
 #include "frontend/text/older/rule.h"
 
 // A dimension's coordinate is that of its level, or follows from those of its block and within it.
@@ -150,6 +151,20 @@ static const char *key_attrs(Rewrite *r, const Hole *dict) {
   return sort_attrs_text(r, keys ? keys->integer : 1, hole_attr(dict, "ny"));
 }
 
+// Interleaved coordinates are a strided view now. By way of a tensor, mlirc owns the plain copy.
+static const char *plain_coordinates(Rewrite *r, const Hole *source) {
+  const Type *sparse = hole_type(hole_named(r, "!t")), *plain = hole_type(hole_named(r, "!r"));
+  const Attr *level = hole_attr(hole_named(r, "{a}"), "level");
+  if (!is_sparse(sparse) || !is_memref(plain) || rank_of(plain) != 1 || plain->layout || !level ||
+      level->integer < interleaved_start(sparse) ||
+      level->integer >= sparse_encoding(sparse)->levels.count)
+    return NULL;
+  const char *strided = type_text(with_dynamic_strides(plain));
+  const char *view = define(r, "sparse_tensor.coordinates %s %s : %s to %s", hole_text(source),
+                            hole_text(hole_named(r, "{a}")), type_text(sparse), strided);
+  return define(r, "bufferization.to_tensor %s : %s", view, strided);
+}
+
 // Up to 15, the entries of a symmetric file were always mirrored.
 static const char *symmetry_before_16(Rewrite *r, const Hole *unused) {
   (void)unused;
@@ -157,6 +172,7 @@ static const char *symmetry_before_16(Rewrite *r, const Hole *unused) {
 }
 
 static const RuleFunction functions[] = {
+    {"plain_coordinates", plain_coordinates},
     {"symmetry_before_16", symmetry_before_16},
     {"dim_coordinates", dim_coordinates},
     {"buffered_coordinates", buffered_coordinates},
@@ -191,6 +207,8 @@ static const Rule rules[] = {
     {"sparse_tensor.new", "%f :", .replacement = "sparse_tensor.new %f @symmetry_before_16() :"},
     LEVEL_BUFFER("pointers", "positions"),
     LEVEL_BUFFER("indices", "coordinates"),
+    {"sparse_tensor.coordinates", "%s {a} : !t to !r",
+     .replacement = "bufferization.to_buffer @plain_coordinates(%s) : !r"},
     {"sparse_tensor.insert", "%x into %s [ $at ] {a} : !t",
      .replacement = "tensor.insert %x into %s[@dim_coordinates($at)] {a} : !t"},
     {"sparse_tensor.lex_insert", "%s , %at , %x {a} : !t , !b , !v",

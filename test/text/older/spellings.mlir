@@ -125,6 +125,14 @@ llvm.func @pointers(%n: !node, %f: !llvm.ptr<func<i32 (i32)>>, %l: i64, %v: vect
 func.func private @encodings(tensor<4x4xf32, #COO>, tensor<4x4xf32, #BSR>,
     tensor<4x4xf32, #sparse_tensor.encoding<{lvlTypes = ["dense", "compressed-hi"], dimSlices = [(0, 4, 1), (?, ?, ?)]}>>)
 
+// CHECK-LABEL: @interleaved
+func.func @interleaved(%s: tensor<4x4xf32, #COO>) {
+  // CHECK: sparse_tensor.coordinates {{.*}} strided<[?], offset: ?>>
+  // CHECK: bufferization.to_buffer {{.*}} to memref<?xindex>
+  %0 = sparse_tensor.coordinates %s {level = 1 : index} : tensor<4x4xf32, #COO> to memref<?xindex>
+  return
+}
+
 // CHECK-LABEL: @sparse
 func.func @sparse(%t: tensor<4xf32>, %p: tensor<2xindex>, %c: tensor<4xindex>, %n: index,
                   %keys: memref<?xindex>, %values: memref<?xf32>) -> tensor<4xf32> {
