@@ -171,6 +171,17 @@ static const Use *find_carried(const Value *value, const Value *output) {
   return NULL;
 }
 
+static OperandSet find_extremum(const Analysis *a, const Block *block) {
+  Ints codes = INTS(OP_ARITH_MAXIMUMF, OP_ARITH_MINIMUMF, OP_ARITH_MAXNUMF, OP_ARITH_MINNUMF,
+                    OP_ARITH_MAXSI, OP_ARITH_MINSI, OP_ARITH_MAXUI, OP_ARITH_MINUI);
+  const Value *output = LAST(block->args);
+  const Op *op = block->last->operands.at[0]->op;
+  if (!op || find_int(codes, op->code) < 0 || !has_one_use(output) || output->uses->user != op)
+    return 0;
+  Lattice term = operand_lattice(a, op, 1 - use_index(output->uses));
+  return term.count == 1 && __builtin_popcountll(term.at[0]) == 1 ? term.at[0] : 0;
+}
+
 static void remember(Analysis *a, const Value *value, Lattice lattice) {
   map_put(&a->known, value, arena_copy(&a->ctx->scratch, &lattice, sizeof lattice));
 }
@@ -199,6 +210,8 @@ Body analyze_body(const Op *generic, Start start) {
       start == START_ENTRIES && implied_operands(body.lattice, 0) >> output->index & 1;
   if (has_effects || !(body.carried || body.zeros_the_rest || stays_zero))
     body.lattice = lattice_of(ctx, 0);
+  if (!has_effects && !body.may_yield_nothing)
+    body.extremum_of = find_extremum(&a, block);
   if (reduces && body.carried && body.carried->user->code == OP_SPARSE_REDUCE &&
       !is_defined_inside(op_value(body.carried->user, "identity"), generic))
     body.identity = op_value(body.carried->user, "identity");

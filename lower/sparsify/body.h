@@ -18,6 +18,7 @@ typedef struct {
   const Use *carried;     // of the output, if the body only adds to it
   bool zeros_the_rest;    // the output is zero where the body does not run
   bool may_yield_nothing; // even there, because of a semiring op
+  OperandSet extremum_of; // the one operand, if the body takes the least or greatest of its terms
   Value *identity;        // of a sparse_tensor.reduce that sums up the output, or NULL
 } Body;
 

@@ -327,6 +327,11 @@ static Values merge_step(Builder *b, Nest *n, Cursor at, const Merge *m, Values 
     if (m->has_margin)
       at.places[stream.operand].lag = sub(b, wanted, coordinate);
   }
+  // One zero counts for a minimum or maximum as much as a run of them.
+  LoopSet loop = dim_bit(n->plan.order.at[at.depth]);
+  if (m->drivers == n->plan.body.extremum_of &&
+      !(loops_in(n->plan.subscripts[n->plan.output]) & loop))
+    LAST(next) = binary(b, OP_ARITH_MAXSI, LAST(next), lowest_index(b, m, state));
   enter_at(b, n, at, index, is_union(b, n, at, m->drivers));
   return next;
 }

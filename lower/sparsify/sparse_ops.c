@@ -389,6 +389,7 @@ static Values lower_buffer_access(Builder *b, const Lowering *l) {
   Value *buffer = buffers_of(source).at[index];
   if (op->code != OP_SPARSE_COORDINATES || own.stride == 1)
     return one_value(cast(b, OP_MEMREF_CAST, buffer, result_type(op)));
+  REQUIRE(op, result_type(op)->layout, "needs a strided result for interleaved coordinates");
   Value *count = binary(b, OP_ARITH_DIVUI, dim_of(b, buffer, 0), idx(b, own.stride));
   return one_value(reinterpret(b, buffer, result_type(op), idx(b, own.offset), VALUES(count),
                                idx(b, own.stride)));

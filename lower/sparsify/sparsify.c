@@ -1,7 +1,6 @@
 #include "lower/sparsify/sparsify.h"
 
 #include "frontend/dialect/sparse_tensor.h"
-#include "frontend/ir/layout.h"
 #include "frontend/ir/verify.h"
 #include "lower/bufferize/chains.h"
 #include "lower/emit/tensor.h"
@@ -138,19 +137,6 @@ static void rewrite_cast(Builder *b, Op *op) {
     op_replace(op, VALUES(convert_tensor(b, source, type)));
 }
 
-// Interleaved coordinates that are asked for with no strides are copied, through a tensor so that
-// the copy is freed.
-static void rewrite_coordinates(Builder *b, Op *op) {
-  const Type *type = result_type(op);
-  if (type->layout || rank_of(type) != 1 ||
-      level_buffers(operand_type(op, 0), (int)op_int(op, "level")).stride == 1)
-    return;
-  const Type *strided = with_strides(type, (Strides){.strides = INTS(DYNAMIC), .offset = DYNAMIC});
-  Value *view = BUILD_VALUE(b, op->code, op->operands, .types = TYPES(strided), .attrs = op->attrs);
-  Value *copy = cast(b, OP_BUFFERIZATION_TO_TENSOR, view, tensor_type(type->shape, type->element));
-  op_replace(op, VALUES(cast(b, OP_BUFFERIZATION_TO_BUFFER, copy, type)));
-}
-
 static void rewrite_translation(Builder *b, Op *op) {
   const Attr *map = op_attr(op, "encoder")->sparse->dim_to_level;
   REQUIRE(op, !map->symbol_count, "cannot apply a map with symbols");
@@ -257,7 +243,6 @@ static void rewrite(Op *op, Map *iterators, const LowerOptions *options) {
   case OP_SPARSE_ITERATE:
   case OP_SPARSE_COITERATE:
   case OP_SPARSE_EXTRACT_VALUE: rewrite_iteration(op, iterators); break;
-  case OP_SPARSE_COORDINATES: rewrite_coordinates(&b, op); break;
   case OP_SPARSE_CRD_TRANSLATE: rewrite_translation(&b, op); break;
   case OP_SPARSE_HAS_RUNTIME_LIBRARY: op_replace(op, VALUES(truth(&b, true))); break;
   case OP_SPARSE_EXPAND: rewrite_expand(op); break;

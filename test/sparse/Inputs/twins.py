@@ -55,6 +55,7 @@ KERNELS = {
     "diagonal": ("i,i i", "r = negf a"),
     "dot": ("i,j i,j -", SUM_OF_PRODUCTS),
     "row-maximum": ("i,j i", "r = maximumf o a"),
+    "minimum": ("i,j -", "r = minimumf a o"),
     "column-sum": ("i,j j", "r = addf o a"),
     "matvec": ("i,j j i", SUM_OF_PRODUCTS),
     "matmul": ("i,k k,j i,j", SUM_OF_PRODUCTS),
