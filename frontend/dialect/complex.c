@@ -47,8 +47,34 @@ static Value *fold_involution(const Op *op) {
   return inner ? inner->operands.at[0] : NULL;
 }
 
+// `#complex.number<:f32 1.0, 0.0>`, which only sparse encodings use. It is passed on as text.
+static const Attr *parse_complex_attr(Parser *p, const char *mnemonic) {
+  if (!same_text(mnemonic, "number"))
+    return NULL;
+  Attrs parts = {0};
+  expect(p, "<");
+  expect(p, ":");
+  const Type *element = parse_type(p);
+  if (!is_float(element))
+    PARSE_ERROR(p, "expected a float type before these parts");
+  FOR_EACH (mark, NAMES(",", ">")) {
+    PUSH(p->ctx, parts, parse_attr_of_type(p, element));
+    expect(p, mark);
+  }
+  if (consume(p, ":") && parse_type(p) != complex_type(element))
+    PARSE_ERROR(p, "expected the type complex<%s> before this", type_text(element));
+  Printer text = {.ctx = p->ctx, .out = scratch_text(p->ctx)};
+  PRINT(&text, "#complex.number<:", element);
+  for (int i = 0; i < parts.count; i++) {
+    PRINT(&text, i ? ", " : " ");
+    print_attr_without_type(&text, parts.at[i]);
+  }
+  PRINT(&text, ">");
+  return opaque_attr(p->ctx, text_string(&text.out), complex_type(element));
+}
+
 static const OpInfo ops[] = {
 #include "frontend/dialect/complex.def"
 };
 
-DIALECT(complex, );
+DIALECT(complex, .parse_attr = parse_complex_attr);
