@@ -10,6 +10,7 @@
 #include "lower/loops/invariants.h"
 #include "lower/loops/overlap.h"
 #include "lower/loops/passes.h"
+#include "lower/loops/stages.h"
 #include "lower/loops/work.h"
 
 enum { LARGEST_NEST = 2000, DEEPEST_NEST = 24, MOST_PIECES = 8 };
@@ -205,8 +206,10 @@ static void find_nests(const Optimizer *o, const Op *outer, Ops *nests) {
 void optimize_nests(Op *module, const LowerOptions *options) {
   Optimizer o = {.options = options};
   Ops nests = {0};
-  if (options->optimize)
-    find_nests(&o, module, &nests);
+  if (!options->optimize)
+    return;
+  unroll_stages(module, options);
+  find_nests(&o, module, &nests);
   if (!nests.count)
     return;
   FOR_EACH (nest, nests)

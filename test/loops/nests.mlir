@@ -98,6 +98,29 @@ func.func private @flat(%c: !matrix, %a: !matrix, %m: index, %n: index) attribut
   return
 }
 
+func.func private @stages(%a: !matrix, %n: index) attributes {no_inline} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  %last = scf.while (%gap = %c8) : (index) -> index {
+    %more = arith.cmpi ugt, %gap, %c1 : index
+    scf.condition(%more) %gap : index
+  } do {
+  ^bb0(%gap: index):
+    scf.for %j = %gap to %n step %c1 {
+      %left = arith.subi %j, %gap : index
+      %x = memref.load %a[%c0, %left] : !matrix
+      %y = memref.load %a[%c0, %j] : !matrix
+      %new = arith.subf %y, %x : f32
+      memref.store %new, %a[%c0, %j] : !matrix
+    }
+    %half = arith.shrui %gap, %c1 : index
+    scf.yield %half : index
+  }
+  vector.print %last : index
+  return
+}
+
 func.func private @pattern(%seed: index) -> !matrix attributes {no_inline} {
   %divisor = arith.constant 77.3 : f32
   %m = memref.alloc() : memref<600x600xf32>
@@ -146,6 +169,7 @@ func.func @main() {
     func.call @kernels(%out, %a, %b, %m, %n, %k)
         : (!matrix, !matrix, !matrix, index, index, index) -> ()
     func.call @print_hash(%c) : (!matrix) -> ()
+    func.call @stages(%a, %n) : (!matrix, index) -> ()
     func.call @flat(%out, %a, %m, %n) : (!matrix, !matrix, index, index) -> ()
     func.call @print_hash(%a) : (!matrix) -> ()
     func.call @print_hash(%b) : (!matrix) -> ()
