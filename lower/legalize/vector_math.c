@@ -389,10 +389,11 @@ static Value *math_pow(const Math *m, Value *x, Value *y) {
 
 typedef Value *Function(const Math *m, Value *x);
 
+// clang-format off
 #define FUNCTIONS(X)                                                                               \
-  X(COS, cos)                                                                                      \
-  X(COSH, cosh) X(ERF, erf) X(EXP, exp) X(EXP2, exp2) X(EXPM1, expm1) X(LOG, log) X(LOG10, log10)  \
-      X(LOG1P, log1p) X(LOG2, log2) X(SIN, sin) X(SINH, sinh) X(TAN, tan) X(TANH, tanh)
+  X(COS, cos) X(COSH, cosh) X(ERF, erf) X(EXP, exp) X(EXP2, exp2) X(EXPM1, expm1) X(LOG, log)      \
+  X(LOG10, log10) X(LOG1P, log1p) X(LOG2, log2) X(SIN, sin) X(SINH, sinh) X(TAN, tan) X(TANH, tanh)
+// clang-format on
 #define FUNCTION_ROW(code, name) [OP_MATH_##code] = math_##name,
 #define EXPANSION_ROW(code, name) [OP_MATH_##code] = expand_approximately,
 
