@@ -46,4 +46,5 @@ void bufferize(Op *module, const LowerOptions *options) {
 
   convert_to_buffers(&o, module);
   recycle_buffers(module, &program_allocations);
+  count_references(module, options);
 }

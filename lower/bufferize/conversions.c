@@ -1,6 +1,6 @@
 // Where tensors meet the program's own memrefs. A tensor holds what its memref held at to_tensor,
 // so it can be a view only if nothing changes the memref while the tensor is needed. A memref from
-// to_buffer is freed after its last use, unless the program may free it or keep it.
+// to_buffer is freed after its last use, which counts.c finds at run time if it escapes.
 #include "frontend/dialect/linalg.h"
 #include "frontend/ir/layout.h"
 #include "frontend/ir/verify.h"

@@ -21,9 +21,13 @@ static LastUse find_last_use(const Ownership *o, const Lifetime *lifetime, const
   return found;
 }
 
-static void free_buffer(Builder b, Value *holder) {
-  BUILD(&b, is_tensor(holder->type) ? OP_BUFFERIZATION_DEALLOC_TENSOR : OP_MEMREF_DEALLOC,
-        VALUES(holder));
+static void free_buffer(Builder b, const Lifetime *lifetime) {
+  Value *holder = lifetime->holder;
+  if (lifetime->counter)
+    drop_reference(&b, holder, lifetime->counter);
+  else
+    BUILD(&b, is_tensor(holder->type) ? OP_BUFFERIZATION_DEALLOC_TENSOR : OP_MEMREF_DEALLOC,
+          VALUES(holder));
 }
 
 static Block *body_or_new(const Op *branch, Region *region) {
@@ -44,28 +48,44 @@ static void release_in(const Ownership *o, const Lifetime *lifetime, Block *bloc
       release_in(o, lifetime, body_or_new(use.last, region));
   } else if (!use.last) {
     bool defined_here = holder->op && holder->op->block == block;
-    free_buffer(defined_here ? builder_after(holder->op) : builder_before(block->first), holder);
+    free_buffer(defined_here ? builder_after(holder->op) : builder_before(block->first), lifetime);
   } else if (!use.taken_by_last) {
-    free_buffer(builder_after(use.last), holder);
+    free_buffer(has_trait(use.last, TERMINATOR) ? builder_before(use.last)
+                                                : builder_after(use.last),
+                lifetime);
   }
 }
 
-static void release(const Ownership *o, Value *holder) {
-  if (!is_owner(o, holder))
-    return;
-  Lifetime lifetime = lifetime_of(o, holder);
+void release_after_uses(const Ownership *o, const Lifetime *lifetime) {
   Map seen = scratch_map(o->ctx);
-  Blocks pending = COPY(o->ctx, BLOCKS(defining_block(holder)));
-  while (pending.count && !lifetime.escapes) {
+  Blocks pending = COPY(o->ctx, BLOCKS(defining_block(lifetime->holder)));
+  while (pending.count) {
     Block *block = pending.at[--pending.count];
-    if (!is_live_out(&lifetime, block)) {
-      release_in(o, &lifetime, block);
+    if (!is_live_out(lifetime, block)) {
+      release_in(o, lifetime, block);
       continue;
     }
     FOR_EACH (successor, successors_of(block))
       if (map_add(&seen, successor))
         PUSH(o->ctx, pending, successor);
   }
+}
+
+static void mark_counted(Value *memref) {
+  Builder b = builder_after(memref->op);
+  Op *mark = BUILD(&b, COUNTED_MARK, VALUES(memref), .types = TYPES(memref->type));
+  replace_uses(memref, op_result(mark));
+  op_set_operand(mark, 0, memref);
+}
+
+static void release(const Ownership *o, Value *holder) {
+  if (!is_owner(o, holder))
+    return;
+  Lifetime lifetime = lifetime_of(o, holder);
+  if (!lifetime.escapes)
+    release_after_uses(o, &lifetime);
+  else if (is_memref(holder->type))
+    mark_counted(holder);
 }
 
 void insert_frees(const Ownership *o, const Op *module) {

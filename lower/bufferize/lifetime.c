@@ -48,7 +48,7 @@ static void add_all_memrefs_of(Aliases *aliases, const Op *op) {
       add_memrefs(aliases, block->args);
 }
 
-static bool frees_or_keeps(const Use *use) {
+bool frees_or_keeps(const Use *use) {
   switch (use->user->code) {
   case OP_MEMREF_STORE: return !use_index(use);
   case OP_MEMREF_DEALLOC:
@@ -109,7 +109,7 @@ static void collect_uses(Context *ctx, Lifetime *lifetime) {
   }
 }
 
-static void find_live_blocks(const Ownership *o, Lifetime *lifetime) {
+void find_live_blocks(const Ownership *o, Lifetime *lifetime) {
   const Block *home = defining_block(lifetime->holder);
   Blocks pending = {0};
   FOR_EACH (use, lifetime->uses)

@@ -4,7 +4,7 @@
 // argument or a view. An op that updates a tensor or passes it on *consumes* that operand, and
 // takes over its buffer. That is safe if the operand owns one and nothing reads it afterwards.
 // Otherwise the op gets a copy, which is always right. What no op consumes is freed after its last
-// use. All of this is decided at compile time.
+// use. All of this is decided at compile time, except for memrefs that escape; see counts.c.
 //
 // Borrowed storage can also be *lent* to a chain of updates, which writes it in place and never
 // frees it. That is how a slice is updated within the tensor that it goes back into; see loans.c.
@@ -45,10 +45,12 @@ typedef struct {
   Value *holder;
   Uses uses;       // of the holder and of its views
   Map live_blocks; // where it is needed on entry, in the holder's region
-  bool escapes;    // as a memref, which the program may keep or free
+  bool escapes;    // as a memref, whose last use is not known at compile time
+  Value *counter;  // of the references to such a memref; see counts.c
 } Lifetime;
 
 Lifetime lifetime_of(const Ownership *o, Value *holder);
+void find_live_blocks(const Ownership *o, Lifetime *lifetime);
 bool is_live_out(const Lifetime *lifetime, const Block *block);
 
 // Whether `other` may run during or after `op`, in one pass through the block `home`.

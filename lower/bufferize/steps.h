@@ -32,6 +32,17 @@ void convert_to_buffers(const Ownership *o, Op *module);
 // Moves small buffers to the stack, and lets others serve again. The program's own are left alone.
 void recycle_buffers(const Op *module, const Map *program_allocations);
 
+// Frees the buffers that `insert_frees` has passed through a COUNTED_MARK, and removes the marks.
+// The program's own ops of that kind are gone by then.
+void count_references(const Op *module, const LowerOptions *options);
+#define COUNTED_MARK OP_BUFFERIZATION_CLONE
+
+void release_after_uses(const Ownership *o, const Lifetime *lifetime);
+void drop_reference(Builder *b, Value *memref, Value *counter);
+
+// Whether a use of a memref may free it, or make it reachable other than as a memref value.
+bool frees_or_keeps(const Use *use);
+
 // Marks an op that puts back a tensor which has been in that place all along.
 #define IN_PLACE "in_place"
 
