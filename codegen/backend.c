@@ -44,8 +44,16 @@ static void optimize(LLVMModuleRef module, int part, const Machine *machine) {
     simplify_for_fast_selection(module);
 }
 
+// LLVM's remarks and warnings speak of its own IR, which means nothing to the user.
+static void report_llvm_error(LLVMDiagnosticInfoRef diagnostic, void *unused) {
+  (void)unused;
+  if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+    mlirc_fail("mlirc", LLVMGetDiagInfoDescription(diagnostic));
+}
+
 static LLVMModuleRef translate(const Op *module, int part, const Machine *machine) {
   LLVMContextRef context = LLVMContextCreate();
+  LLVMContextSetDiagnosticHandler(context, report_llvm_error, NULL);
   LLVMContextSetDiscardValueNames(context, true);
   LLVMModuleRef llvm = LLVMModuleCreateWithNameInContext("mlirc", context);
   char *triple = LLVMGetTargetMachineTriple(machine->llvm);

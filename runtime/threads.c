@@ -1,6 +1,6 @@
-// The thread pool. Workers start on first use. Between jobs they spin for a moment, so that they
-// join the next within a microsecond, and then sleep on a futex. OpenMP's runtimes do the same, but
-// would be a shared library that every program needs.
+// The thread pool. Workers start on first use. Between jobs they spin for some milliseconds, so
+// that they join the next within a microsecond, and then sleep on a futex. OpenMP's runtimes do the
+// same, but would be a shared library that every program needs.
 //
 // Each thread starts on its own run of a job's tasks, so that it meets the same memory in every job
 // and streams through it, and then helps with the others' runs.
@@ -19,7 +19,7 @@
 
 #include "runtime/runtime.h"
 
-enum { MOST_THREADS = 1024, SPINS_BEFORE_SLEEP = 1 << 15, SPINS_BEFORE_YIELD = 1 << 10 };
+enum { MOST_THREADS = 1024, SPINS_BEFORE_SLEEP = 1 << 19, SPINS_BEFORE_YIELD = 1 << 10 };
 
 // Tasks are claimed by counting `unclaimed` down. A worker reads the job only once it holds a
 // claim.
