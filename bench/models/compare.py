@@ -26,6 +26,7 @@ IREE_FLAGS = [
     "--iree-llvmcpu-target-cpu=host",
     "--iree-opt-level=O3",
     "--iree-opt-data-tiling",
+    "--iree-llvmcpu-fail-on-out-of-bounds-stack-allocation=false",  # or it refuses layer norm
 ]
 
 

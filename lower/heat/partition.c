@@ -25,7 +25,7 @@ static void outline_hot_loops(Outliner *outliner, const Op *function, const Lowe
   FOR_EACH_OP (op, op_body(function, 0)) {
     if (is_hot_loop(op, options))
       PUSH(op->ctx, loops, op);
-    else if (is_cold(op, options))
+    else if (is_cold(op, options) || is_cold(function, options))
       cold += size_of(op);
   }
   bool is_long = loops.count > 1 && size_of(function) > LONG_FUNCTION;
