@@ -92,12 +92,15 @@ def torch_milliseconds(name: str) -> dict[int, float]:
 def compare(folder: Path, ratios: dict[str, list[float]]) -> None:
     source, inputs = folder / "model.mlir", sorted(folder.glob("input*.npy"))
     ours = run([MLIRC, source, "-o", folder / "model"])
-    theirs = run([TOOLS / "iree-compile", source, *IREE_FLAGS, "-o", folder / "model.vmfb"])
-    ratios.setdefault("iree-compile", []).append(theirs.seconds / ours.seconds)
-    print(
-        f"{folder.name}: {source.stat().st_size / 2**20:.0f} MB of text compiles in "
-        f"{ours.seconds:.1f} s and {ours.megabytes:.0f} MB; IREE takes {theirs.seconds:.1f} s"
-    )
+    size = source.stat().st_size / 2**20
+    print(f"{folder.name}: {size:.0f} MB compiles in {ours.seconds:.1f} s, {ours.megabytes:.0f} MB")
+    try:
+        iree = run([TOOLS / "iree-compile", source, *IREE_FLAGS, "-o", folder / "model.vmfb"])
+        ratios.setdefault("iree-compile", []).append(iree.seconds / ours.seconds)
+        print(f"  IREE compiles it in {iree.seconds:.1f} s")
+    except ChildProcessError as error:
+        iree = None
+        print(f"  {str(error).splitlines()[0]}")
     eager = torch_milliseconds(folder.name)
     for threads in THREADS:
         milliseconds, megabytes = mlirc_run(folder, inputs, threads)
@@ -106,7 +109,8 @@ def compare(folder: Path, ratios: dict[str, list[float]]) -> None:
         line = (
             f"  {threads} thread(s): {milliseconds:.1f} ms, {megabytes:.0f} MB, error {error:.1e}"
         )
-        peers = {"IREE": iree_milliseconds(folder, inputs, threads), "PyTorch": eager[threads]}
+        peers = {"IREE": iree_milliseconds(folder, inputs, threads)} if iree else {}
+        peers["PyTorch"] = eager[threads]
         for peer, theirs_ms in peers.items():
             ratios.setdefault(f"{peer}, {threads} thread(s)", []).append(theirs_ms / milliseconds)
             line += f"; {peer} {theirs_ms:.1f} ms"
