@@ -31,3 +31,6 @@ void rewrite_expand(Op *op);
 void rewrite_compress(Op *op);
 void rewrite_push_back(Op *op);
 void rewrite_sort(Op *op);
+
+// For a terminator that leaves its region.
+void copy_escaping_views(Op *exit);
