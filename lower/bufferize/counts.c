@@ -8,6 +8,7 @@
 #include "frontend/dialect/memref.h"
 #include "lower/bufferize/flow.h"
 #include "lower/bufferize/steps.h"
+#include "lower/emit/memory.h"
 #include "lower/simplify/symbols.h"
 
 enum { REFERENCES, IS_OURS, COUNTER_FIELDS };
@@ -223,9 +224,7 @@ static void receive_counter(Counting *c, Value *holder) {
 static void send_counter(Counting *c, const Use *use, const Value *receiver) {
   Op *op = use->user;
   Place to = place_of_sender(c, use, receiver);
-  const Value *holder = used_value(use);
-  while (holder->op && has_trait(holder->op, VIEW))
-    holder = holder->op->operands.at[0];
+  const Value *holder = view_root(used_value(use));
   Builder b = builder_before(op);
   Branch chosen = {0};
   if (op->code == OP_ARITH_SELECT) {

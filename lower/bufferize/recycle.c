@@ -3,6 +3,7 @@
 // in the loop's next iteration.
 #include "frontend/dialect/shaped.h"
 #include "lower/bufferize/steps.h"
+#include "lower/emit/memory.h"
 
 // A function that makes calls may recurse, so it gets less.
 enum { LARGEST_ON_STACK = 4096, LEAF_FRAME = 32768, CALLER_FRAME = 1024 };
@@ -19,12 +20,7 @@ typedef struct {
 
 typedef LIST(Span) Spans;
 
-static Value *released_buffer(const Op *dealloc) {
-  Value *buffer = dealloc->operands.at[0];
-  while (buffer->op && has_trait(buffer->op, VIEW))
-    buffer = buffer->op->operands.at[0];
-  return buffer;
-}
+static Value *released_buffer(const Op *dealloc) { return view_root(dealloc->operands.at[0]); }
 
 static bool is_ours(const Recycler *r, const Op *op) {
   return op && op->code == OP_MEMREF_ALLOC && !map_get(r->program_allocations, op);

@@ -221,3 +221,9 @@ Values apply_affine_map(Builder *b, const Attr *map, Values operands) {
     PUSH(b->ctx, results, apply_affine_expr(b, expr, operands, DROP(operands, map->dim_count)));
   return results;
 }
+
+Value *view_root(Value *value) {
+  while (value->op && has_trait(value->op, VIEW))
+    value = value->op->operands.at[0];
+  return value;
+}

@@ -72,3 +72,6 @@ Value *apply_affine_expr(Builder *b, const AffineExpr *expr, Values dims, Values
 
 // `operands` are the dimensions and then the symbols.
 Values apply_affine_map(Builder *b, const Attr *map, Values operands);
+
+// The memref or tensor that `value` is a view of, through any number of views.
+Value *view_root(Value *value);

@@ -5,6 +5,7 @@
 //
 // The rows stay in cache from one op to the next, and what only the chain uses shrinks to one such
 // piece. A "row" is an index of the leading dimensions that all the ops have in common.
+#include "lower/emit/memory.h"
 #include "lower/schedule/schedule.h"
 #include "lower/schedule/tasks.h"
 
@@ -170,7 +171,7 @@ static int64_t choose_rows(Chain chain, int64_t available) {
 static bool is_temporary(Chain chain, Value *memref) {
   FOR_EACH (op, chain.ops)
     FOR_EACH (operand, op->operands)
-      if (root_of(operand) == memref)
+      if (view_root(operand) == memref)
         return replaces_contents(op, memref) && is_dead_after(memref, chain.ops);
   return false;
 }

@@ -1,16 +1,11 @@
 #include "lower/schedule/group.h"
 
+#include "lower/emit/memory.h"
 #include "lower/heat/heat.h"
 #include "lower/schedule/flat.h"
 
 // Below that many iterations, vector code takes longer to compile than it ever saves.
 enum { LEAST_ITERATIONS = 128, MOST_BODY_OPS = 1024, FARTHEST_NEIGHBOUR = 256 };
-
-Value *root_of(Value *value) {
-  while (value->op && has_trait(value->op, VIEW))
-    value = value->op->operands.at[0];
-  return value;
-}
 
 static bool is_allocation(const Value *root) {
   return defined_by(root, OP_MEMREF_ALLOC) || defined_by(root, OP_MEMREF_ALLOCA);
@@ -37,8 +32,8 @@ static bool is_apart_from(const Value *allocation, const Value *other) {
 bool may_alias(Value *x, Value *y) {
   if (!is_memref(x->type) || !is_memref(y->type))
     return false;
-  x = root_of(x);
-  y = root_of(y);
+  x = view_root(x);
+  y = view_root(y);
   return x == y || !(is_apart_from(x, y) || is_apart_from(y, x) || is_constant_global(x) ||
                      is_constant_global(y));
 }
@@ -50,7 +45,7 @@ bool replaces_contents(const Op *op, const Value *memref) {
     if (!has_only_effects(inner, 0))
       return false;
   FOR_EACH (other, SLICE(op->operands, 0, op->operands.count - 1))
-    if (root_of(other) == memref)
+    if (view_root(other) == memref)
       return false;
   return overwrites_operand(op, op->operands.count - 1);
 }
@@ -132,7 +127,7 @@ static const char *why_order_matters(const Op *generic, int output) {
   for (int i = 0; i < output; i++) {
     bool in_step = operands.at[i] == operands.at[output] && maps.at[i] == maps.at[output] &&
                    !reduction_loops(generic) && i < input_count(generic);
-    if (!in_step && root_of(operands.at[i]) == root_of(operands.at[output]))
+    if (!in_step && view_root(operands.at[i]) == view_root(operands.at[output]))
       return "its operands overlap";
   }
   return NULL;
@@ -206,7 +201,7 @@ static bool initializes(const Op *initial, const Op *op) {
       !has_one_whole_output(op) || touches(op_group(initial, "inputs"), output))
     return false;
   FOR_EACH (input, op_group(op, "inputs"))
-    if (root_of(input) == root_of(output))
+    if (view_root(input) == view_root(output))
       return false;
   return true;
 }

@@ -25,8 +25,6 @@ Ops ops_of(Group group);
 // Moves the frees between the ops behind the last, where the builder then stands.
 Builder gather_ops(Ops ops);
 
-// The memref that `value` is a view of.
-Value *root_of(Value *value);
 bool may_alias(Value *x, Value *y);
 
 // Whether the op sets all of the buffer without reading it.

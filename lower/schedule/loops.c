@@ -1,5 +1,6 @@
 // A plain loop nest, in the op's own order. Outputs that the inner loops do not move are kept in
 // variables, and the outermost loop, if parallel, is shared among threads.
+#include "lower/emit/memory.h"
 #include "lower/heat/heat.h"
 #include "lower/schedule/schedule.h"
 
@@ -64,7 +65,7 @@ static bool only_computes(const Op *generic) {
   Attrs maps = indexing_maps(generic);
   for (int output = input_count(generic); output < operands.count; output++)
     for (int i = 0; i < output; i++)
-      if (root_of(operands.at[i]) == root_of(operands.at[output]) &&
+      if (view_root(operands.at[i]) == view_root(operands.at[output]) &&
           (operands.at[i] != operands.at[output] || maps.at[i] != maps.at[output] ||
            reduction_loops(generic)))
         return false;
@@ -73,7 +74,7 @@ static bool only_computes(const Op *generic) {
       return false;
     FOR_EACH (operand, op->operands)
       FOR_EACH (output, op_group(generic, "outputs"))
-        if (root_of(operand) == root_of(output))
+        if (view_root(operand) == view_root(output))
           return false;
   }
   return true;

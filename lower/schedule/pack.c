@@ -1,5 +1,6 @@
 // Laying the factors of a contraction out in the order in which the tile reads them. At run time
 // that is a nest like any other, so it converts, transposes and computes in vectors.
+#include "lower/emit/memory.h"
 #include "lower/schedule/contraction.h"
 #include "lower/schedule/lanes.h"
 #include "lower/schedule/vectorize.h"
@@ -126,7 +127,7 @@ Panels pack_columns(Builder *b, const Contraction *c, Nest slice, Value *array) 
 // ---- Constants
 
 const Attr *constant_behind(const Flat *flat) {
-  const Op *get = flat->memref ? defined_by(root_of(flat->memref), OP_MEMREF_GET_GLOBAL) : NULL;
+  const Op *get = flat->memref ? defined_by(view_root(flat->memref), OP_MEMREF_GET_GLOBAL) : NULL;
   const Op *global = get ? referenced_symbol(get, "name") : NULL;
   const Attr *value =
       global && op_attr(global, "constant") ? op_attr(global, "initial_value") : NULL;

@@ -4,16 +4,10 @@
 #include "lower/emit/memory.h"
 #include "lower/sparsify/sparsify.h"
 
-static const Value *viewed(const Value *value) {
-  while (value->op && has_trait(value->op, VIEW))
-    value = value->op->operands.at[0];
-  return value;
-}
-
 static bool ends_at(const Value *tensor, const Op *exit) {
   const Block *home = defining_block(tensor);
   FOR_EACH (operand, exit->operands)
-    if (is_tensor(operand->type) && viewed(operand) == tensor)
+    if (is_tensor(operand->type) && view_root(operand) == tensor)
       return false;
   return home->region == exit->block->region && tensor->op;
 }
@@ -23,8 +17,8 @@ void copy_escaping_views(Op *exit) {
   for (int i = 0; i < exit->operands.count; i++) {
     Value *view = exit->operands.at[i];
     const Type *type = view->type;
-    if (!is_memref(type) || is_unranked(type) || !is_sparse(viewed(view)->type) ||
-        !ends_at(viewed(view), exit))
+    if (!is_memref(type) || is_unranked(type) || !is_sparse(view_root(view)->type) ||
+        !ends_at(view_root(view), exit))
       continue;
     Value *contents =
         cast(&b, OP_BUFFERIZATION_TO_TENSOR, view, tensor_type(type->shape, type->element));
