@@ -1,7 +1,9 @@
 // How long a buffer is needed, and so whether a use may take it over.
 #include "frontend/dialect/linalg.h"
 #include "frontend/ir/cfg.h"
+#include "frontend/ir/encoding.h"
 #include "lower/bufferize/steps.h"
+#include "lower/emit/memory.h"
 
 bool asks_only_for_shape(const Op *op) {
   return op->code == OP_TENSOR_DIM || op->code == OP_TENSOR_RANK || op->code == OP_MEMREF_DIM ||
@@ -18,9 +20,7 @@ Uses real_uses(const Value *value) {
 
 Uses uses_of_storage(Value *memref) {
   Context *ctx = memref->type->ctx;
-  while (memref->op && has_trait(memref->op, VIEW) && is_memref(operand_type(memref->op, 0)))
-    memref = memref->op->operands.at[0];
-  Uses uses = real_uses(memref);
+  Uses uses = real_uses(viewed_whole(memref));
   for (int i = 0; i < uses.count; i++)
     if (has_trait(uses.at[i]->user, VIEW) && !use_index(uses.at[i]))
       APPEND(ctx, uses, real_uses(op_result(uses.at[i]->user)));
@@ -66,10 +66,34 @@ static bool is_harmless_jump(const Aliases *aliases, const Op *op) {
          defining_block(aliases->lifetime->holder) == aliases->home->blocks.at[0];
 }
 
+// The program never frees a sparse tensor's buffer, so the tensor lives as long as the local memory
+// that the buffer is stored in. Tells whether the use is one that this accounts for.
+static bool follow_through_memory(Aliases *aliases, const Use *use) {
+  const Op *op = use->user;
+  const Value *holder = aliases->lifetime->holder;
+  if (!is_sparse(holder->type))
+    return false;
+  if (op->code == OP_MEMREF_STORE && !use_index(use)) {
+    Value *memory = view_root(op->operands.at[1]);
+    if (!is_allocation(memory) || memory->op->block != defining_block(holder))
+      return false;
+    add_memrefs(aliases, VALUES(memory));
+    return true;
+  }
+  if (!is_memref(used_value(use)->type->element))
+    return false;
+  aliases->lifetime->escapes |= op->code == OP_MEMREF_COPY;
+  if (op->code == OP_MEMREF_LOAD)
+    add_memrefs(aliases, op->results);
+  return op->code == OP_MEMREF_DEALLOC;
+}
+
 // Any memref that an op gives may be one that it was given. The search goes on inside the
 // functions that get the memref, but only to see whether they free or keep it.
 static void follow_memref(Aliases *aliases, const Use *use, bool is_local) {
   const Op *op = use->user;
+  if (follow_through_memory(aliases, use))
+    return;
   aliases->lifetime->escapes |= frees_or_keeps(use);
   if (op->code == OP_FUNC_CALL) {
     const Block *body = op_body(referenced_symbol(op, "callee"), 0);
@@ -87,9 +111,9 @@ static void follow_memref(Aliases *aliases, const Use *use, bool is_local) {
   }
 }
 
-static void collect_uses(Context *ctx, Lifetime *lifetime) {
-  Aliases aliases = {lifetime, defining_block(lifetime->holder)->region,
-                     COPY(ctx, VALUES(lifetime->holder)), scratch_map(ctx)};
+static void collect_uses(Context *ctx, Lifetime *lifetime, Value *first) {
+  Aliases aliases = {lifetime, defining_block(lifetime->holder)->region, COPY(ctx, VALUES(first)),
+                     scratch_map(ctx)};
   while (aliases.pending.count) {
     const Value *value = aliases.pending.at[--aliases.pending.count];
     FOR_EACH_USE (use, value) {
@@ -109,6 +133,12 @@ static void collect_uses(Context *ctx, Lifetime *lifetime) {
   }
 }
 
+bool may_outlive_holder(Value *view) {
+  Lifetime lifetime = {.holder = view_root(view)};
+  collect_uses(view->type->ctx, &lifetime, view);
+  return lifetime.escapes;
+}
+
 void find_live_blocks(const Ownership *o, Lifetime *lifetime) {
   const Block *home = defining_block(lifetime->holder);
   Blocks pending = {0};
@@ -124,7 +154,7 @@ void find_live_blocks(const Ownership *o, Lifetime *lifetime) {
 
 Lifetime lifetime_of(const Ownership *o, Value *holder) {
   Lifetime lifetime = {holder, .live_blocks = scratch_map(o->ctx)};
-  collect_uses(o->ctx, &lifetime);
+  collect_uses(o->ctx, &lifetime, holder);
   if (defining_block(holder)->region->blocks.count > 1)
     find_live_blocks(o, &lifetime);
   return lifetime;

@@ -138,10 +138,27 @@ static void normalize(Op *op) {
     rewrite_materialize(&b, op);
 }
 
+// A view of a sparse tensor's buffer that outlives the tensor would keep all of it from being
+// freed. Nothing may write such a view, so a copy serves, which is freed like any from to_buffer.
+static void copy_if_escaping(Op *accessor) {
+  Value *view = op_result(accessor);
+  if (!may_outlive_holder(view))
+    return;
+  Builder b = builder_after(accessor);
+  const Type *type = view->type;
+  Value *contents =
+      cast(&b, OP_BUFFERIZATION_TO_TENSOR, view, tensor_type(type->shape, type->element));
+  replace_uses(view, cast(&b, OP_BUFFERIZATION_TO_BUFFER, contents, type));
+  op_set_operand(contents->op, 0, view);
+}
+
 void normalize_for_buffers(Op *module) {
   WALK (op, module) {
     FOR_EACH (region, op->regions)
       remove_unreachable_blocks(region);
     normalize(op);
   }
+  WALK (op, module)
+    if (has_trait(op, VIEW) && is_sparse(operand_type(op, 0)) && is_memref(result_type(op)))
+      copy_if_escaping(op);
 }

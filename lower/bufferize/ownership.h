@@ -50,6 +50,7 @@ typedef struct {
 } Lifetime;
 
 Lifetime lifetime_of(const Ownership *o, Value *holder);
+bool may_outlive_holder(Value *view);
 void find_live_blocks(const Ownership *o, Lifetime *lifetime);
 bool is_live_out(const Lifetime *lifetime, const Block *block);
 

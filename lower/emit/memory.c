@@ -227,3 +227,14 @@ Value *view_root(Value *value) {
     value = value->op->operands.at[0];
   return value;
 }
+
+Value *viewed_whole(const Value *value) {
+  while (value->op && has_trait(value->op, VIEW) &&
+         is_memref(operand_type(value->op, 0)) == is_memref(value->type))
+    value = value->op->operands.at[0];
+  return (Value *)value;
+}
+
+bool is_allocation(const Value *memref) {
+  return defined_by(memref, OP_MEMREF_ALLOC) || defined_by(memref, OP_MEMREF_ALLOCA);
+}

@@ -75,3 +75,8 @@ Values apply_affine_map(Builder *b, const Attr *map, Values operands);
 
 // The memref or tensor that `value` is a view of, through any number of views.
 Value *view_root(Value *value);
+
+// Likewise, but it never passes between tensors and memrefs.
+Value *viewed_whole(const Value *value);
+
+bool is_allocation(const Value *memref);

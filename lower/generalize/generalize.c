@@ -101,8 +101,7 @@ static bool computes_with(const Op *op, int operand) {
 }
 
 static bool is_blank(const Value *tensor) {
-  while (tensor->op && has_trait(tensor->op, VIEW) && is_tensor(operand_type(tensor->op, 0)))
-    tensor = tensor->op->operands.at[0];
+  tensor = viewed_whole(tensor);
   const Op *op = defined_by(tensor, OP_BUFFERIZATION_ALLOC_TENSOR);
   return !tensor->type->encoding && element_count(tensor->type) &&
          (defined_by(tensor, OP_TENSOR_EMPTY) || (op && !op_value(op, "copy")));

@@ -21,16 +21,6 @@ Map find_callers(const Op *module) {
   return callers;
 }
 
-static const Value *buffer_of(const Value *memref) {
-  while (memref->op && has_trait(memref->op, VIEW) && is_memref(operand_type(memref->op, 0)))
-    memref = memref->op->operands.at[0];
-  return memref;
-}
-
-static bool is_fresh(const Value *buffer) {
-  return defined_by(buffer, OP_MEMREF_ALLOC) || defined_by(buffer, OP_MEMREF_ALLOCA);
-}
-
 // The function whose parameter this is, or NULL.
 static const Op *function_of(const Value *buffer) {
   const Op *owner = buffer->op ? NULL : block_owner(buffer->block);
@@ -65,12 +55,12 @@ static bool separate_in_each_call(const Map *callers, const Value *a, const Valu
 }
 
 static bool separate(const Map *callers, const Value *a, const Value *b, int *budget) {
-  a = buffer_of(a);
-  b = buffer_of(b);
+  a = viewed_whole(a);
+  b = viewed_whole(b);
   if (a == b)
     return false;
-  if (is_fresh(a) || is_fresh(b))
-    return (is_fresh(a) || is_older_than_calls(a)) && (is_fresh(b) || is_older_than_calls(b));
+  if (is_allocation(a) || is_allocation(b))
+    return (is_allocation(a) || is_older_than_calls(a)) && (is_allocation(b) || is_older_than_calls(b));
   if (!is_older_than_calls(a) || !is_older_than_calls(b))
     return defined_by(a, OP_MEMREF_DISTINCT_OBJECTS) && a->op == b->op;
   if (a->op && b->op)
@@ -84,11 +74,11 @@ bool are_separate(const Map *callers, const Value *a, const Value *b) {
 }
 
 static int64_t alignment_of(const Map *callers, const Value *memref, int *budget) {
-  const Value *buffer = buffer_of(memref);
+  const Value *buffer = viewed_whole(memref);
   for (; memref != buffer; memref = memref->op->operands.at[0])
     if (memref->op->code == OP_MEMREF_VIEW) // it moves the start
       return 1;
-  if (is_fresh(buffer))
+  if (is_allocation(buffer))
     return MAX(op_int(buffer->op, "alignment"), 1);
   int64_t least = 0;
   FOR_EACH (call,

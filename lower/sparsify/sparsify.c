@@ -272,6 +272,4 @@ void sparsify(Op *module, const LowerOptions *options) {
   WALK (op, module)
     if (op->code == OP_SPARSE_ASSEMBLE)
       borrow_buffers(op);
-    else if (has_trait(op, TERMINATOR) && !op->successors.count)
-      copy_escaping_views(op);
 }

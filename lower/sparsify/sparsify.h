@@ -31,6 +31,3 @@ void rewrite_expand(Op *op);
 void rewrite_compress(Op *op);
 void rewrite_push_back(Op *op);
 void rewrite_sort(Op *op);
-
-// For a terminator that leaves its region.
-void copy_escaping_views(Op *exit);
