@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 
 #include "codegen/cold.h"
-#include "codegen/data_object.h"
 #include "codegen/debug_info.h"
 #include "frontend/support/progress.h"
 #include "lower/heat/heat.h"
@@ -158,7 +157,5 @@ Objects compile_in_parts(const Op *module, const Machine *machine) {
   Objects objects = {0};
   FOR_EACH (job, batch.jobs)
     LIST_PUSH(&ctx->arena, objects, result_of(ctx, &job));
-  if (in_use[DATA_PART])
-    LIST_PUSH(&ctx->arena, objects, data_object(module, objects.at[0]));
   return objects;
 }

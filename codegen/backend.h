@@ -4,5 +4,5 @@
 #include "codegen/codegen.h"
 
 // The cold part gets the fast back end. The parts are compiled side by side, and must be linked
-// together.
+// together and with the large constants.
 Objects compile_in_parts(const Op *module, const Machine *machine);

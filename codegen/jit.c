@@ -9,6 +9,7 @@
 
 #include "codegen/elf_object.h"
 #include "codegen/generator.h"
+#include "codegen/large_constants.h"
 #include "lower/simplify/symbols.h"
 
 static bool needs_definition(const Op *symbol) {
@@ -36,6 +37,7 @@ static void require_success(Context *ctx, LLVMErrorRef error) {
 typedef struct {
   Context *ctx;
   Resolver *resolve;
+  Map constants;
 } Externals;
 
 static LLVMErrorRef define_externals(LLVMOrcDefinitionGeneratorRef generator, void *state,
@@ -46,8 +48,9 @@ static LLVMErrorRef define_externals(LLVMOrcDefinitionGeneratorRef generator, vo
   const Externals *externals = state;
   LIST(LLVMOrcCSymbolMapPair) found = {0};
   for (size_t i = 0; i < count; i++) {
-    void *address =
-        externals->resolve(externals->ctx, LLVMOrcSymbolStringPoolEntryStr(wanted[i].Name));
+    const char *name = intern(externals->ctx, LLVMOrcSymbolStringPoolEntryStr(wanted[i].Name));
+    void *address = map_get(&externals->constants, name);
+    address = address ? address : externals->resolve(externals->ctx, name);
     if (!address)
       continue;
     LLVMOrcRetainSymbolStringPoolEntry(wanted[i].Name);
@@ -88,14 +91,15 @@ static void write_perf_map(Context *ctx, Objects objects, Ints text_addresses) {
   fclose(map);
 }
 
-LoadedProgram load_objects(Context *ctx, Objects objects, Resolver *resolve, const char *entry,
+LoadedProgram load_objects(const Op *module, Objects objects, Resolver *resolve, const char *entry,
                            bool for_tools) {
+  Context *ctx = module->ctx;
   LLVMOrcLLJITRef jit;
   require_success(ctx, LLVMOrcCreateLLJIT(&jit, NULL));
   if (for_tools)
     require_success(ctx, LLVMOrcLLJITEnableDebugSupport(jit));
   LLVMOrcJITDylibRef library = LLVMOrcLLJITGetMainJITDylib(jit);
-  Externals externals = {ctx, resolve};
+  Externals externals = {ctx, resolve, constant_addresses(module)};
   LLVMOrcJITDylibAddGenerator(
       library, LLVMOrcCreateCustomCAPIDefinitionGenerator(define_externals, &externals, NULL));
   FOR_EACH (object, objects) {

@@ -14,8 +14,8 @@ typedef struct {
   Ints text_addresses; // of each object's `.text`
 } LoadedProgram;
 
-// The objects stay for as long as the process. `for_tools` tells gdb and perf about them.
-LoadedProgram load_objects(Context *ctx, Objects objects, Resolver *resolve, const char *entry,
+// The module's objects stay for as long as the process. `for_tools` tells gdb and perf about them.
+LoadedProgram load_objects(const Op *module, Objects objects, Resolver *resolve, const char *entry,
                            bool for_tools);
 
 // Tells libunwind about the loaded function, if any, that has this address. Allocates nothing.

@@ -1,5 +1,5 @@
 // Declares a module's symbols, and sends each op to its emitter.
-#include "codegen/data_object.h"
+#include "codegen/large_constants.h"
 #include "codegen/debug_info.h"
 #include "codegen/numbers.h"
 #include "frontend/ir/verify.h"
@@ -94,7 +94,7 @@ static void share_symbol(Generator *g, const Op *op, bool is_local) {
   if (is_local)
     LLVMSetValueName2(symbol, name, strlen(name));
   LLVMSetLinkage(symbol, LLVMExternalLinkage);
-  if (is_local)
+  if (is_local && !(g->machine->is_jit && part_of(op) == DATA_PART)) // which may be far away
     LLVMSetVisibility(symbol, LLVMHiddenVisibility);
 }
 

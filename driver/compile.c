@@ -78,10 +78,11 @@ static bool leaves_main_to_others(const Op *module, const Options *options) {
          !(entry && is_definition(entry));
 }
 
-Bytes compile_executable(Op *module, const Options *options) {
+FilePieces compile_executable(Op *module, const Options *options) {
   if (leaves_main_to_others(module, options)) {
     Bytes object = compile_library(module, options, FORMAT_OBJECT);
-    return link_executable(module->ctx, options, (Objects){&object, 1, 0}, 0);
+    return in_one_piece(module->ctx,
+                        link_executable(module->ctx, options, (Objects){&object, 1, 0}, 0));
   }
   bool alone = !options->link_inputs.count && !options->shared_libraries.count;
   make_program(module, options, alone);
@@ -92,7 +93,9 @@ Bytes compile_executable(Op *module, const Options *options) {
   Machine machine = lower_for(module, options, FOR_EXECUTABLE);
   Objects objects = compile_in_parts(module, &machine);
   PUSH(module->ctx, objects, site_tables_object(module->ctx, objects, &machine));
-  return link_executable(module->ctx, options, objects, machine.cpu_features);
+  reserve_constants(module, &objects);
+  return insert_constants(module,
+                          link_executable(module->ctx, options, objects, machine.cpu_features));
 }
 
 // mlir-runner goes on without a library that is missing, but not without any function.
@@ -122,7 +125,7 @@ int run_program(Op *module, const Options *options) {
     return 0;
   }
   LoadedProgram loaded =
-      load_objects(ctx, objects, find_external, ENTRY_SYMBOL, machine.debug_info);
+      load_objects(module, objects, find_external, ENTRY_SYMBOL, machine.debug_info);
   return mlirc_start(
       &(Program){.entry = (int (*)(void))loaded.entry, // NOLINT(performance-no-int-to-ptr)
                  .arguments = program_arguments(ctx, options) + 1,

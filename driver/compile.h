@@ -1,6 +1,7 @@
 // From files to machine code: the steps that the commands share.
 #pragma once
 
+#include "codegen/large_constants.h"
 #include "driver/entry.h"
 #include "driver/options.h"
 
@@ -15,7 +16,7 @@ LowerOptions lower_options(const Options *options, Target target);
 // One file, in which the module's public symbols can be seen.
 Bytes compile_library(Op *module, const Options *options, OutputFormat format);
 
-Bytes compile_executable(Op *module, const Options *options);
+FilePieces compile_executable(Op *module, const Options *options);
 
 // Compiles the module, runs it here, and gives its exit status.
 int run_program(Op *module, const Options *options);

@@ -53,9 +53,9 @@ void read_source(Context *ctx, const char *path, const char *name) {
   add_source(ctx, name, file.text)->is_mapped = file.is_mapped;
 }
 
-static void write_bytes(FILE *stream, const void *contents) {
-  const Bytes *bytes = contents;
-  fwrite(bytes->at, 1, bytes->size, stream);
+static void write_each(FILE *stream, const void *pieces) {
+  FOR_EACH (piece, *(const FilePieces *)pieces)
+    fwrite(piece.at, 1, piece.size, stream);
 }
 
 void stream_output(Context *ctx, const char *path, void (*write)(FILE *, const void *),
@@ -64,18 +64,23 @@ void stream_output(Context *ctx, const char *path, void (*write)(FILE *, const v
     file_error(ctx, "write", path);
 }
 
-void write_output(Context *ctx, const char *path, Bytes contents, bool executable) {
-  if (!mlirc_replace_file(path, executable, write_bytes, &contents))
+void write_pieces(Context *ctx, const char *path, FilePieces contents, bool executable) {
+  if (!mlirc_replace_file(path, executable, write_each, &contents))
     file_error(ctx, "write", path);
 }
 
-int memory_file(Bytes contents) {
-  int file = memfd_create("mlirc", 0);
+void write_output(Context *ctx, const char *path, Bytes contents, bool executable) {
+  write_pieces(ctx, path, in_one_piece(ctx, contents), executable);
+}
+
+int append_to(int file, Bytes contents) {
   for (ssize_t written; contents.size; contents.at += written, contents.size -= (size_t)written)
     if ((written = write(file, contents.at, contents.size)) < 0)
       return -1;
   return file;
 }
+
+int memory_file(Bytes contents) { return append_to(memfd_create("mlirc", 0), contents); }
 
 const char *path_of_memory_file(Context *ctx, int file) {
   if (file < 0)

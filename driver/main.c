@@ -36,10 +36,11 @@ static const char *spare_inputs(Context *ctx, const Options *options, const char
 
 static void build_executable(Context *ctx, const Options *options) {
   const char *output = spare_inputs(ctx, options, options->output ? options->output : "a.out");
-  Bytes program = options->inputs.count
-                      ? compile_executable(load_inputs(ctx, 0, options->inputs.count), options)
-                      : link_executable(ctx, options, (Objects){0}, 0);
-  write_output(ctx, output, program, true);
+  FilePieces program =
+      options->inputs.count
+          ? compile_executable(load_inputs(ctx, 0, options->inputs.count), options)
+          : in_one_piece(ctx, link_executable(ctx, options, (Objects){0}, 0));
+  write_pieces(ctx, output, program, true);
 }
 
 // Objects and archives are lld's business, so with those the program is an executable in memory.
@@ -47,7 +48,9 @@ static int run(Context *ctx, const Options *options) {
   Op *module = load_inputs(ctx, 0, options->inputs.count);
   if (!options->link_inputs.count)
     return run_program(module, options);
-  int file = memory_file(compile_executable(module, options));
+  int file = memory_file((Bytes){0});
+  FOR_EACH (piece, compile_executable(module, options))
+    file = append_to(file, piece);
   fexecve(file, (char *const *)program_arguments(ctx, options), environ);
   error_at(ctx, NO_LOC, "cannot start the program: %s", strerror(errno));
 }

@@ -1,5 +1,6 @@
 #include "frontend/support/arena.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,13 @@ enum {
 
 // The room that a mark leaves, so that work which is released again seldom needs a chunk.
 enum { MARK_ROOM = 8 << 10 };
+
+// AddressSanitizer sees an overflow only if each allocation is a chunk of its own.
+#ifdef __SANITIZE_ADDRESS__
+enum { SHARES_CHUNKS = false };
+#else
+enum { SHARES_CHUNKS = true };
+#endif
 
 struct ArenaChunk {
   ArenaChunk *previous;
@@ -55,10 +63,15 @@ static void start_chunk(Arena *arena) {
 }
 
 void *arena_alloc_slowly(Arena *arena, size_t size) {
-  if (size > FIRST_CHUNK_SIZE / 4)
+  if (size > FIRST_CHUNK_SIZE / 4 || !SHARES_CHUNKS)
     return add_chunk(arena, size);
   start_chunk(arena);
   return arena_alloc(arena, size);
+}
+
+void *arena_alloc_aligned(Arena *arena, size_t size) {
+  char *memory = arena_alloc(arena, size + DATA_ALIGNMENT);
+  return memory + -(uintptr_t)memory % DATA_ALIGNMENT;
 }
 
 void *arena_copy(Arena *arena, const void *data, size_t size) {
@@ -66,7 +79,7 @@ void *arena_copy(Arena *arena, const void *data, size_t size) {
 }
 
 ArenaMark arena_mark(Arena *arena) {
-  if (!arena->next || arena->end - arena->next < MARK_ROOM)
+  if (SHARES_CHUNKS && (!arena->next || arena->end - arena->next < MARK_ROOM))
     start_chunk(arena);
   return (ArenaMark){arena->chunks, arena->next, arena->end};
 }

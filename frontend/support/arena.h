@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-enum { ARENA_ALIGNMENT = 8 };
+enum { ARENA_ALIGNMENT = 8, DATA_ALIGNMENT = 64 };
 
 typedef struct ArenaChunk ArenaChunk;
 
@@ -23,6 +23,9 @@ __attribute__((returns_nonnull)) static inline void *arena_alloc(Arena *arena, s
   arena->next += (size + ARENA_ALIGNMENT - 1) & -(size_t)ARENA_ALIGNMENT;
   return memory;
 }
+
+// At a multiple of DATA_ALIGNMENT, for constants that a program may use where they are.
+void *arena_alloc_aligned(Arena *arena, size_t size);
 
 void *arena_copy(Arena *arena, const void *data, size_t size);
 void arena_clear(Arena *arena);

@@ -15,7 +15,8 @@ typedef struct {
   Bytes text;         // followed by a zero byte
   bool is_mapped;     // from a file, so that pages which have been read can be discarded
   Bytes kept_aliases; // the definitions of those that its attributes still name
-  Ints line_offsets;  // filled on first use
+  Ints line_offsets;  // of the text before `indexed`
+  const char *indexed;
 } Source;
 
 typedef struct {

@@ -17,19 +17,23 @@ static Source *source_of(const Context *ctx, Loc loc) {
   return NULL;
 }
 
-static void index_lines(Context *ctx, Source *source) {
-  const char *text = source->text.at, *end = text + source->text.size;
-  LIST_PUSH(&ctx->arena, source->line_offsets, starts_with(text, byte_order_mark) ? 3 : 0);
-  for (const char *c = text; (c = memchr(c, '\n', (size_t)(end - c)));)
-    LIST_PUSH(&ctx->arena, source->line_offsets, ++c - text);
+// Only as far as is needed, since a model's weights follow its code.
+static void index_lines(Context *ctx, Source *source, const char *until) {
+  const char *text = source->text.at;
+  Ints *offsets = &source->line_offsets;
+  if (!offsets->count)
+    LIST_PUSH(&ctx->arena, *offsets, starts_with(text, byte_order_mark) ? 3 : 0);
+  const char *c = MAX(text + LAST(*offsets), source->indexed);
+  while (c < until && (c = memchr(c, '\n', (size_t)(until - c))))
+    LIST_PUSH(&ctx->arena, *offsets, ++c - text);
+  source->indexed = MAX(source->indexed, until);
 }
 
 Position locate(Context *ctx, Loc loc) {
   Source *source = source_of(ctx, loc);
   if (!source)
     return (Position){0};
-  if (!source->line_offsets.count)
-    index_lines(ctx, source);
+  index_lines(ctx, source, loc.at);
   int low = 0, high = source->line_offsets.count;
   while (high - low > 1) {
     int middle = low + (high - low) / 2;

@@ -1,21 +1,35 @@
 // Both tables use open addressing with linear probing, and stay at most half full.
 #include "frontend/support/map.h"
 
-enum { FIRST_CAPACITY = 16, LARGE_SIZE = 4096 };
+enum { FIRST_CAPACITY = 16, LARGE_SIZE = 4096, LANES = 8 };
 
 static uint64_t mix(uint64_t bits) {
   unsigned __int128 product = (unsigned __int128)bits * 0x9e3779b97f4a7c15U;
   return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+static uint64_t absorb(uint64_t hash, const unsigned char *bytes) {
+  uint64_t word;
+  memcpy(&word, bytes, sizeof word);
+  return mix(hash ^ word) + 1;
+}
+
+// Independent chains keep the multiplier busy.
+static uint64_t hash_in_lanes(const unsigned char *bytes, size_t size) {
+  uint64_t lanes[LANES] = {0};
+  for (const unsigned char *end = bytes + size; bytes < end; bytes += sizeof lanes)
+#pragma GCC unroll LANES
+    for (int i = 0; i < LANES; i++)
+      lanes[i] = absorb(lanes[i], bytes + i * sizeof *lanes);
+  return hash_bytes(lanes, sizeof lanes);
+}
+
 uint64_t hash_bytes(const void *data, size_t size) {
-  const unsigned char *bytes = data;
-  uint64_t hash = size;
-  for (; size >= sizeof hash; size -= sizeof hash, bytes += sizeof hash) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    hash = mix(hash ^ word) + 1;
-  }
+  size_t bulk = size & -(size_t)LARGE_SIZE;
+  uint64_t hash = size ^ (bulk ? hash_in_lanes(data, bulk) : 0);
+  const unsigned char *bytes = (const unsigned char *)data + bulk;
+  for (size -= bulk; size >= sizeof hash; size -= sizeof hash, bytes += sizeof hash)
+    hash = absorb(hash, bytes);
   uint64_t tail = 0;
   while (size)
     tail = tail << 8 | bytes[--size];
@@ -84,22 +98,24 @@ static void grow_interner(Interner *interner) {
   discard_pages(old.entries, old.capacity * sizeof *old.entries);
 }
 
+uint64_t hash_interned(const Interner *interner, const void *data, size_t size) {
+  const InternEntry *known = size >= LARGE_SIZE ? map_get(&interner->large, data) : NULL;
+  return known && known->size == size ? known->hash : hash_bytes(data, size);
+}
+
 static const void *find_or_add(Interner *interner, const void *data, size_t size, bool copy) {
-  bool is_large = size >= LARGE_SIZE;
-  if (is_large && map_get(&interner->large_ends, data) == (const char *)data + size)
-    return data;
   if (2 * interner->count >= interner->capacity)
     grow_interner(interner);
-  InternEntry wanted = {size ? data : "", size, hash_bytes(data, size)};
+  InternEntry wanted = {size ? data : "", size, hash_interned(interner, size ? data : "", size)};
   InternEntry *entry = find_interned(interner, wanted);
   if (!entry->data) {
     *entry = wanted;
     if (copy)
       entry->data = memcpy(arena_alloc(interner->arena, size + 1), wanted.data, size);
     interner->count++;
-    interner->large_ends.arena = interner->arena;
-    if (is_large)
-      map_put(&interner->large_ends, entry->data, (char *)entry->data + size);
+    interner->large.arena = interner->arena;
+    if (size >= LARGE_SIZE)
+      map_put(&interner->large, entry->data, arena_copy(interner->arena, entry, sizeof *entry));
   }
   return entry->data;
 }

@@ -26,7 +26,7 @@ typedef struct InternEntry InternEntry;
 
 typedef struct {
   Arena *arena;
-  Map large_ends; // by their starts, so that large copies are not hashed again
+  Map large; // entries by their addresses, so that large copies are not hashed again
   InternEntry *entries;
   size_t count, capacity;
 } Interner;
@@ -37,3 +37,6 @@ const void *intern_bytes(Interner *interner, const void *data, size_t size);
 // Likewise, but with no copy: the bytes must last, and have a zero byte after them.
 const void *intern_in_place(Interner *interner, const void *data, size_t size);
 uint64_t hash_bytes(const void *data, size_t size);
+
+// The same, but at once for large bytes that are interned.
+uint64_t hash_interned(const Interner *interner, const void *data, size_t size);

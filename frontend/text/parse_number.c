@@ -142,7 +142,7 @@ Bytes decode_hex(const Parser *p, Token string, size_t skipped) {
   size_t framing = sizeof "\"0x\"" - 1 + 2 * skipped;
   bool valid = starts_with(string.at, "\"0x") && string.size % 2 == 0 && string.size >= framing;
   size_t size = valid ? (string.size - framing) / 2 : 0;
-  char *bytes = arena_alloc(&ctx->arena, size + sizeof(HexBytes));
+  char *bytes = arena_alloc_aligned(&ctx->arena, size + sizeof(HexBytes));
   HexDigits faults = {0};
   for (size_t i = 0; i < size; i += sizeof(HexBytes)) {
     const char *digits = string.at + framing - 1 + 2 * i;

@@ -23,6 +23,5 @@ enum {
   FIRST_KERNEL_PART = FIRST_HOT_PART + 8,
   DATA_PART = FIRST_KERNEL_PART + 8,
 };
-enum { DATA_ALIGNMENT = 64 };
 
 static inline int part_of(const Op *symbol) { return (int)op_int(symbol, "mlirc.part"); }

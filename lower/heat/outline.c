@@ -31,6 +31,15 @@ static bool is_own_variable(const Value *value, const Op *function) {
   return true;
 }
 
+// Layers that differ only in their weights are equal once those are passed in. LLVM can do more
+// with a few numbers that it sees.
+static bool gets_weights(const Op *op) {
+  enum { MOST_SEEN_ELEMENTS = 32 };
+  return op && op->code == OP_MEMREF_GET_GLOBAL &&
+         element_count(result_type(op)) > MOST_SEEN_ELEMENTS &&
+         op_attr(referenced_symbol(op, "name"), "constant");
+}
+
 // Turns what the body uses from outside into arguments, and returns what to pass for them.
 static Values capture(Op *function, Block *body) {
   Map arguments = scratch_map(function->ctx);
@@ -45,7 +54,7 @@ static Values capture(Op *function, Block *body) {
         continue;
       }
       if (!map_get(&arguments, value) && value->op && !value->op->operands.count &&
-          has_only_effects(value->op, 0)) {
+          has_only_effects(value->op, 0) && !gets_weights(value->op)) {
         Builder top = builder_at_start(body, op->loc);
         clone_op(&top, value->op, &arguments);
       } else if (!map_get(&arguments, value)) {
@@ -87,6 +96,9 @@ Op *outline(Outliner *outliner, Op *loop) {
     next = op->next;
     op_insert(op, body, NULL);
   }
+  WALK (op, function)
+    if (gets_weights(op))
+      op_insert(op, after->block, after);
   Values arguments = capture(function, body), results = {0};
   FOR_EACH_OP (op, body)
     FOR_EACH (result, op->results)

@@ -186,8 +186,7 @@ Panels pack_constant(Builder *b, const Contraction *c) {
   int64_t batch_size = (columns + width - 1) / width * width * depth;
   size_t size = attr_element_size(element), total = (size_t)(batch_size * batches.count) * size;
 
-  Arena memory = {0};
-  char *packed = arena_alloc(&memory, total);
+  char *packed = arena_alloc_aligned(&b->ctx->arena, total + 1);
   const char *start = constant_behind(&from)->bytes.at + (size_t)known_int(from.offset) * size;
   for (int64_t batch = 0; batch < batches.count; batch++)
     for (int64_t column = 0; column < columns; column += width)
@@ -195,8 +194,8 @@ Panels pack_constant(Builder *b, const Contraction *c) {
                  start + (batches.at[batch] + column * stride) * (int64_t)size, size, steps, stride,
                  columns - column, &c->tile);
   const Type *type = tensor_type(INTS(batch_size * batches.count), element);
-  Value *array = constant_buffer(b, dense_attr(type, (Bytes){packed, total}));
-  arena_clear(&memory);
+  Bytes bytes = {intern_in_place(&b->ctx->interner, packed, total), total};
+  Value *array = constant_buffer(b, dense_attr(type, bytes));
 
   Panels panels = lay_out(b, c, nest, c->n, (int)width, array);
   Flat by_batch = dense_flat(b, nest, batch_loops, array, idx(b, batch_size));

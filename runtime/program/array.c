@@ -120,8 +120,8 @@ void mlirc_store_number(const Element *element, Number number, void *to) {
 }
 
 bool mlirc_integer_fits(const Element *element, int64_t value) {
-  if (element->bits >= 64)
-    return true;
+  if (!element->bits || element->bits >= 64)
+    return element->bits || !value;
   bool as_signed = (value >> (element->bits - 1)) == -(value < 0),
        as_unsigned = !(value >> element->bits);
   return element->kind == KIND_SIGNLESS ? as_signed || as_unsigned
