@@ -3,14 +3,15 @@
 
 set(runtime_directory ${PROJECT_BINARY_DIR}/lib/mlirc)
 
-# Adds the objects NAME_objects, and their archive libmlirc_NAME.a.
+# Adds the objects NAME_objects, and the archive libmlirc_NAME.a, which never has sanitizers.
 function(add_runtime_part name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   add_library(${name}_objects OBJECT ${sources})
-  add_library(mlirc_${name} STATIC $<TARGET_OBJECTS:${name}_objects> ${ARGN})
+  add_library(mlirc_${name} STATIC ${sources} ${ARGN})
+  target_compile_options(mlirc_${name} PRIVATE -g0 $<$<BOOL:${MLIRC_SANITIZE}>:-fno-sanitize=all>)
   foreach(target ${name}_objects mlirc_${name})
-    target_compile_options(${target} PRIVATE -O2 -g0 -fdata-sections)
+    target_compile_options(${target} PRIVATE -O2 -fdata-sections)
     set_target_properties(${target} PROPERTIES
       POSITION_INDEPENDENT_CODE ON ARCHIVE_OUTPUT_DIRECTORY ${runtime_directory})
   endforeach()

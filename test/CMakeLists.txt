@@ -1,3 +1,7 @@
+if(MLIRC_SANITIZE)
+  add_subdirectory(fuzz)
+endif()
+
 find_program(LIT lit HINTS ${LLVM_ROOT}/bin)
 find_library(CMOCKA cmocka)
 find_package(Python3 COMPONENTS Interpreter)
@@ -7,7 +11,8 @@ if(NOT LIT OR NOT CMOCKA OR NOT Python3_FOUND)
 endif()
 
 add_test(NAME lit COMMAND ${Python3_EXECUTABLE} ${LIT} -sv ${CMAKE_CURRENT_SOURCE_DIR}
-  -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_ROOT} -Dcc=${CMAKE_C_COMPILER})
+  -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_ROOT} -Dcc=${CMAKE_C_COMPILER} -Dsanitize=${MLIRC_SANITIZE})
+set_tests_properties(lit PROPERTIES TIMEOUT 900)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
 add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_sources})

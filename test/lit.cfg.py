@@ -18,6 +18,15 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["MLIRC_VERIFY_EACH"] = "1"
 
+# mlirc leaves its memory for the system to free, and programs report their own faults.
+config.environment["ASAN_OPTIONS"] = (
+    "detect_leaks=0:allocator_may_return_null=1:handle_segv=0:handle_sigfpe=0:handle_sigbus=0"
+    ":use_sigaltstack=0:abort_on_error=1"
+)
+config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
+if lit_config.params.get("sanitize") == "ON":
+    config.available_features.add("sanitizers")
+
 # valgrind cannot run AVX-512, so on such a host the programs run unchecked.
 valgrind = "valgrind -q --error-exitcode=9 --leak-check=full --errors-for-leak-kinds=definite"
 has_avx512 = "avx512f" in Path("/proc/cpuinfo").read_text()
