@@ -54,8 +54,10 @@ void read_source(Context *ctx, const char *path, const char *name) {
 }
 
 static void write_each(FILE *stream, const void *pieces) {
-  FOR_EACH (piece, *(const FilePieces *)pieces)
+  FOR_EACH (piece, *(const FilePieces *)pieces) {
     fwrite(piece.at, 1, piece.size, stream);
+    discard_pages((char *)piece.at, piece.size);
+  }
 }
 
 void stream_output(Context *ctx, const char *path, void (*write)(FILE *, const void *),

@@ -9,7 +9,7 @@
 Bytes read_file(Context *ctx, const char *path);
 void read_source(Context *ctx, const char *path, const char *name);
 
-// "-" is standard output.
+// "-" is standard output. The memory of the contents goes back to the system as they are written.
 void write_output(Context *ctx, const char *path, Bytes contents, bool executable);
 void write_pieces(Context *ctx, const char *path, FilePieces contents, bool executable);
 void stream_output(Context *ctx, const char *path, void (*write)(FILE *, const void *),

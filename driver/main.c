@@ -36,10 +36,9 @@ static const char *spare_inputs(Context *ctx, const Options *options, const char
 
 static void build_executable(Context *ctx, const Options *options) {
   const char *output = spare_inputs(ctx, options, options->output ? options->output : "a.out");
-  FilePieces program =
-      options->inputs.count
-          ? compile_executable(load_inputs(ctx, 0, options->inputs.count), options)
-          : in_one_piece(ctx, link_executable(ctx, options, (Objects){0}, 0));
+  FilePieces program = options->inputs.count
+                           ? compile_executable(load_inputs(ctx, 0, options->inputs.count), options)
+                           : in_one_piece(ctx, link_executable(ctx, options, (Objects){0}, 0));
   write_pieces(ctx, output, program, true);
 }
 

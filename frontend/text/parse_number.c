@@ -1,7 +1,9 @@
 // Numbers, and strings of hex digits.
 #include "frontend/text/parser_internal.h"
+#include "runtime/runtime.h"
 
 #include <float.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 static bool is_hex(Token token) {
@@ -136,6 +138,35 @@ static HexBytes decode_digits(HexDigits text, HexDigits *faults) {
   return __builtin_convertvector((pairs << 4 | pairs >> 8) & 0xFF, HexBytes);
 }
 
+typedef struct {
+  const char *digits;
+  char *bytes;
+  size_t size;
+  atomic_bool has_fault;
+} Decoding;
+
+enum { BYTES_PER_TASK = 1 << 19 };
+
+static void decode_part(void *captures, int64_t index) {
+  Decoding *whole = captures;
+  size_t first = (size_t)index * BYTES_PER_TASK, size = MIN(whole->size - first, BYTES_PER_TASK);
+  const char *digits = whole->digits + 2 * first;
+  char *bytes = whole->bytes + first;
+  HexDigits faults = {0};
+  for (size_t i = 0; i < size; i += sizeof(HexBytes)) {
+    HexDigits text = (HexDigits){0} + '0';
+    if (size - i >= sizeof(HexBytes))
+      memcpy(&text, digits + 2 * i, sizeof text);
+    else
+      memcpy(&text, digits + 2 * i, 2 * (size - i));
+    HexBytes decoded = decode_digits(text, &faults);
+    memcpy(bytes + i, &decoded, sizeof decoded);
+  }
+  for (size_t i = 0; i < sizeof faults; i++)
+    if (faults[i])
+      whole->has_fault = true;
+}
+
 // Models have hundreds of megabytes of these, so they are decoded straight to their final place.
 Bytes decode_hex(const Parser *p, Token string, size_t skipped) {
   Context *ctx = p->ctx;
@@ -143,21 +174,10 @@ Bytes decode_hex(const Parser *p, Token string, size_t skipped) {
   bool valid = starts_with(string.at, "\"0x") && string.size % 2 == 0 && string.size >= framing;
   size_t size = valid ? (string.size - framing) / 2 : 0;
   char *bytes = arena_alloc_aligned(&ctx->arena, size + sizeof(HexBytes));
-  HexDigits faults = {0};
-  for (size_t i = 0; i < size; i += sizeof(HexBytes)) {
-    const char *digits = string.at + framing - 1 + 2 * i;
-    HexDigits text = (HexDigits){0} + '0';
-    if (size - i >= sizeof(HexBytes))
-      memcpy(&text, digits, sizeof text);
-    else
-      memcpy(&text, digits, 2 * (size - i));
-    HexBytes decoded = decode_digits(text, &faults);
-    memcpy(bytes + i, &decoded, sizeof decoded);
-  }
-  for (size_t i = 0; i < sizeof faults; i++)
-    valid &= !faults[i];
+  Decoding decoding = {string.at + framing - 1, bytes, size, !valid};
+  mlirc_run_tasks(decode_part, &decoding, (int64_t)((size + BYTES_PER_TASK - 1) / BYTES_PER_TASK));
   forget_text(p, (Bytes){string.at, string.size});
-  if (!valid)
+  if (decoding.has_fault)
     error_at(ctx, (Loc){.at = string.at}, "expected \"0x\" and %spairs of hex digits",
              skipped ? "the alignment and data, as " : "");
   return (Bytes){intern_in_place(&ctx->interner, bytes, size), size};

@@ -223,6 +223,9 @@ static void sink_sums(Op *consumer) {
 void fuse(Op *module, const LowerOptions *options) {
   if (!options->optimize)
     return;
+  WALK (op, module)
+    if (op->code == OP_LINALG_GENERIC)
+      evaluate_on_constants(op);
   bool any = false;
   WALK (op, module) {
     if (is_fusible(op)) {

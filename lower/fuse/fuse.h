@@ -26,5 +26,8 @@ Op *add_inputs(Op *generic, Values inputs, Attrs maps);
 // The same op, with inputs in place of the tensor.extracts that follow its loops.
 Op *adopt_extracts(Op *generic);
 
+// Replaces a small elementwise op on constants with its result.
+void evaluate_on_constants(Op *generic);
+
 // Moves reshapes from between generics, by splitting the loops of the one with the lower rank.
 void fold_reshapes(Op *module);

@@ -4,6 +4,7 @@
 #include "lower/schedule/contraction.h"
 #include "lower/schedule/lanes.h"
 #include "lower/schedule/vectorize.h"
+#include "runtime/runtime.h"
 
 // Rows of the source that are read side by side, if each gives a piece to every panel.
 enum { SLAB_ROWS = 8 };
@@ -157,17 +158,29 @@ static inline void copy_elements(char *to, int64_t to_stride, const char *from, 
     memcpy(to + i * to_stride * (int64_t)size, from + i * from_stride * (int64_t)size, size);
 }
 
-static void copy_panel(char *to, const char *from, size_t size, Ints steps, int64_t stride,
-                       int64_t columns, const TileShape *tile) {
-  int64_t width = tile_columns(tile), pair = tile->paired ? 2 : 1, count = MIN(columns, width);
-  for (int64_t step = 0; step < steps.count; step++) {
+typedef struct {
+  char *to;
+  const char *from;
+  size_t size;                            // of an element
+  Ints batches, steps;                    // offsets in the source
+  int64_t columns, stride, depth, panels; // the last in each batch
+  const TileShape *tile;
+} Packing;
+
+static void copy_panel(void *captures, int64_t index) {
+  const Packing *p = captures;
+  int64_t width = tile_columns(p->tile), pair = p->tile->paired ? 2 : 1, size = (int64_t)p->size;
+  int64_t column = index % p->panels * width, count = MIN(p->columns - column, width);
+  char *to = p->to + index * width * p->depth * size;
+  const char *from = p->from + (p->batches.at[index / p->panels] + column * p->stride) * size;
+  for (int64_t step = 0; step < p->steps.count; step++) {
     int64_t half = step & (pair - 1);
-    char *row = to + (size_t)((step - half) * width + half) * size;
-    const char *source = from + steps.at[step] * (int64_t)size;
+    char *row = to + ((step - half) * width + half) * size;
+    const char *source = from + p->steps.at[step] * size;
     if (size == sizeof(float))
-      copy_elements(row, pair, source, stride, count, sizeof(float));
+      copy_elements(row, pair, source, p->stride, count, sizeof(float));
     else
-      copy_elements(row, pair, source, stride, count, size);
+      copy_elements(row, pair, source, p->stride, count, p->size);
   }
 }
 
@@ -179,22 +192,22 @@ Panels pack_constant(Builder *b, const Contraction *c) {
   FOR_EACH (loop, c->batch_loops)
     if (stride_along(from, (int)loop))
       PUSH(b->ctx, batch_loops, loop);
-  Ints batches = offsets_of(nest, from, batch_loops),
-       steps = offsets_of(nest, from, c->depth_loops);
   int64_t width = tile_columns(&c->tile), columns = nest->loops.at[c->n].most;
-  int64_t depth = known_int(packed_depth(b, c, nest)), stride = stride_along(from, c->n);
-  int64_t batch_size = (columns + width - 1) / width * width * depth;
-  size_t size = attr_element_size(element), total = (size_t)(batch_size * batches.count) * size;
-
-  char *packed = arena_alloc_aligned(&b->ctx->arena, total + 1);
-  const char *start = constant_behind(&from)->bytes.at + (size_t)known_int(from.offset) * size;
-  for (int64_t batch = 0; batch < batches.count; batch++)
-    for (int64_t column = 0; column < columns; column += width)
-      copy_panel(packed + (size_t)(batch * batch_size + column * depth) * size,
-                 start + (batches.at[batch] + column * stride) * (int64_t)size, size, steps, stride,
-                 columns - column, &c->tile);
-  const Type *type = tensor_type(INTS(batch_size * batches.count), element);
-  Bytes bytes = {intern_in_place(&b->ctx->interner, packed, total), total};
+  Packing p = {.size = attr_element_size(element),
+               .batches = offsets_of(nest, from, batch_loops),
+               .steps = offsets_of(nest, from, c->depth_loops),
+               .columns = columns,
+               .stride = stride_along(from, c->n),
+               .depth = known_int(packed_depth(b, c, nest)),
+               .panels = (columns + width - 1) / width,
+               .tile = &c->tile};
+  int64_t batch_size = p.panels * width * p.depth;
+  size_t total = (size_t)(batch_size * p.batches.count) * p.size;
+  p.from = constant_behind(&from)->bytes.at + (size_t)known_int(from.offset) * p.size;
+  p.to = arena_alloc_aligned(&b->ctx->arena, total + 1);
+  mlirc_run_tasks(copy_panel, &p, p.panels * p.batches.count);
+  const Type *type = tensor_type(INTS(batch_size * p.batches.count), element);
+  Bytes bytes = {intern_in_place(&b->ctx->interner, p.to, total), total};
   Value *array = constant_buffer(b, dense_attr(type, bytes));
 
   Panels panels = lay_out(b, c, nest, c->n, (int)width, array);
