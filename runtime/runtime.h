@@ -27,6 +27,9 @@ typedef void Task(void *captures, int64_t index);
 EXPORT void mlirc_run_tasks(Task *task, void *captures, int64_t count);
 EXPORT int64_t mlirc_thread_count(void);
 
+// Sets bytes to zero, on several threads if there are many.
+EXPORT void mlirc_clear(void *start, int64_t size);
+
 // A float that an entry function returned, as mlir-runner prints it.
 EXPORT void mlirc_print_result(double value);
 

@@ -122,9 +122,9 @@ Value *constant_buffer(Builder *b, const Attr *elements) {
   Context *ctx = b->ctx;
   Op *module = module_of(b);
   const Type *type = memref_type(elements->type->shape, elements->type->element);
-  const char *name =
-      format(ctx, "constant_%016llx",
-             (unsigned long long)hash_interned(&ctx->interner, elements->bytes.at, elements->bytes.size));
+  const char *name = format(
+      ctx, "constant_%016llx",
+      (unsigned long long)hash_interned(&ctx->interner, elements->bytes.at, elements->bytes.size));
   const Op *global = find_symbol(module, name);
   if (!global || op_attr(global, "initial_value") != elements || !op_attr(global, "constant")) {
     Builder top = builder_at_start(op_body(module, 0), b->loc);

@@ -2,10 +2,12 @@
 
 #include "frontend/ir/builder.h"
 #include "frontend/text/printer.h"
+#include "lower/emit/control.h"
 
-// What lives on the stack must stay in the frame of those that use it.
+// What lives on the stack must stay in the frame of those that use it. Tasks are functions of
+// their own, so they gain nothing from the code around them.
 static bool may_move(const Op *op, const Op *loop) {
-  if (!op || op->loc.at != loop->loc.at || has_trait(op, TERMINATOR) ||
+  if (!op || op->loc.at != loop->loc.at || is_task_loop(loop) || has_trait(op, TERMINATOR) ||
       op->code == OP_MEMREF_ALLOCA || op->code == OP_LLVM_ALLOCA)
     return false;
   FOR_EACH (result, op->results)

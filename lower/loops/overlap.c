@@ -60,7 +60,8 @@ static bool separate(const Map *callers, const Value *a, const Value *b, int *bu
   if (a == b)
     return false;
   if (is_allocation(a) || is_allocation(b))
-    return (is_allocation(a) || is_older_than_calls(a)) && (is_allocation(b) || is_older_than_calls(b));
+    return (is_allocation(a) || is_older_than_calls(a)) &&
+           (is_allocation(b) || is_older_than_calls(b));
   if (!is_older_than_calls(a) || !is_older_than_calls(b))
     return defined_by(a, OP_MEMREF_DISTINCT_OBJECTS) && a->op == b->op;
   if (a->op && b->op)

@@ -1,5 +1,6 @@
 #include "lower/schedule/group.h"
 
+#include "frontend/dialect/shaped.h"
 #include "lower/emit/memory.h"
 #include "lower/heat/heat.h"
 #include "lower/schedule/flat.h"
@@ -145,12 +146,31 @@ static const char *why_not_nest(const Op *generic) {
   return why_body_is_plain(generic);
 }
 
+// The strategies compute with the sizes that are known, and count on these being real.
+static bool has_impossible_sizes(const Op *generic) {
+  const double most_iterations = 0x1p56;
+  double iterations = 1;
+  Ints sizes = static_loop_sizes(generic);
+  for (int i = 0; i < generic->operands.count; i++) {
+    for (int loop = 0; loop < sizes.count; loop++) {
+      int dim = result_of_dim(indexing_maps(generic).at[i], loop);
+      const Value *size = dim < 0 ? NULL : known_dim(generic->operands.at[i], dim);
+      sizes.at[loop] = size && sizes.at[loop] == DYNAMIC ? known_int(size) : sizes.at[loop];
+    }
+  }
+  FOR_EACH (size, sizes)
+    iterations *= size == DYNAMIC ? 1 : (double)(uint64_t)size;
+  return !iterations || iterations > most_iterations;
+}
+
 const char *why_plain(const Op *generic, const LowerOptions *options) {
   if (!options->optimize)
     return "optimization is off";
   if (find_int(static_loop_sizes(generic), 0) >= 0 ||
       (uint64_t)shape_size(static_loop_sizes(generic)) < LEAST_ITERATIONS)
     return "it is small";
+  if (has_impossible_sizes(generic))
+    return "its operands are empty, or too large for any memory";
   if (is_cold(generic, options))
     return "it does little work";
   return why_not_nest(generic);

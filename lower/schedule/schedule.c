@@ -7,6 +7,8 @@
 //   general.c      all else goes to the vectorizer
 #include "lower/schedule/schedule.h"
 
+#include "frontend/ir/layout.h"
+#include "lower/heat/heat.h"
 #include "lower/simplify/rewrites.h"
 
 static void remark(const Op *op, const LowerOptions *options, const char *what) {
@@ -30,7 +32,29 @@ static void erase_if_unused(Value *memref) {
   op_erase(memref->op);
 }
 
+// A call costs LLVM far less than loops do, and pays for itself on all but short buffers.
+static bool only_clears(const Op *op, const LowerOptions *options) {
+  enum { LEAST_ELEMENTS = 1024 };
+  const Value *value = options->optimize ? filled_value(op) : NULL;
+  const Attr *number = value ? constant_of(value) : NULL;
+  const Type *type = number ? LAST(op->operands)->type : NULL;
+  return number && is_zero_attr(number) && is_contiguous(type) && !type->memory_space &&
+         !is_in_task(op) &&
+         ((uint64_t)element_count(type) >= LEAST_ELEMENTS || is_cold(op, options));
+}
+
+static void call_clear(Op *op, const LowerOptions *options) {
+  Builder b = builder_before(op);
+  Value *memref = LAST(op->operands), *start = address_of(&b, memref);
+  Value *size = mul(&b, size_of(&b, memref), idx(&b, storage_size(memref->type->element)));
+  call_runtime(&b, "mlirc_clear", VALUES(start, size), NO_TYPES);
+  remark(op, options, "cleared by the runtime");
+  op_erase(op);
+}
+
 static void schedule_group(Group group, const LowerOptions *options) {
+  if (!group.initial && only_clears(group.op, options))
+    return; // until the end, since a buffer whose address is taken hides its uses
   const char *reason = why_plain(group.op, options);
   if (reason) {
     schedule_plainly(group.op, reason, options);
@@ -87,5 +111,8 @@ void schedule(Op *module, const LowerOptions *options) {
   if (!any)
     return;
   schedule_within(module, options);
+  WALK (op, module)
+    if (op->code == OP_LINALG_GENERIC)
+      call_clear(op, options);
   remove_unused_buffers(module);
 }

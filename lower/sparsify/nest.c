@@ -265,7 +265,7 @@ static void emit_vector_loops(Builder *b, Nest *n, Cursor at, Value *size) {
 static void emit_entry_loop(Builder *b, Nest *n, Cursor at, Stream stream) {
   Loop loop =
       for_begin(b, stream.segment.span.begin, stream.segment.span.end, idx(b, 1), NO_VALUES);
-  op_set_attr(loop.op, "mlirc.rolled", unit_attr(b->ctx));
+  keep_rolled(loop.op);
   prefetch_rows(b, n, &(Point){at.depth, at.open, at.indices, at.lanes}, stream.operand,
                 stream.segment, loop.index);
   Value *distance = sub(b, coordinate_at(b, stream.segment, loop.index), stream.offset);
