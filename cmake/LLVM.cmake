@@ -39,4 +39,4 @@ target_include_directories(llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})
 target_link_directories(llvm INTERFACE ${LLVM_LIBRARY_DIR})
 target_link_libraries(llvm INTERFACE lldELF lldCommon ${libraries} libz.a libzstd.a m)
 target_link_options(llvm INTERFACE -B${LLVM_ROOT}/bin -fuse-ld=lld -no-pie -static-libstdc++
-  -static-libgcc LINKER:--gc-sections)
+  -static-libgcc LINKER:--gc-sections LINKER:--script=${CMAKE_CURRENT_LIST_DIR}/startup.ld)

@@ -1,6 +1,6 @@
 // Declares a module's symbols, and sends each op to its emitter.
-#include "codegen/large_constants.h"
 #include "codegen/debug_info.h"
+#include "codegen/large_constants.h"
 #include "codegen/numbers.h"
 #include "frontend/ir/verify.h"
 #include "lower/heat/heat.h"

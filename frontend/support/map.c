@@ -51,6 +51,7 @@ static void grow_map(Map *map) {
   for (size_t i = 0; i < old.capacity; i++)
     if (old.entries[i].key)
       *find_entry(map, old.entries[i].key) = old.entries[i];
+  discard_pages(old.entries, old.capacity * sizeof *old.entries);
 }
 
 void *map_get(const Map *map, const void *key) {

@@ -13,11 +13,13 @@ typedef struct Forward {
 } Forward;
 
 typedef struct Binding {
-  const char *name;
-  int name_size, count;
-  Value **values;
-  Forward *forwards;
+  union {
+    Value **values;    // if it has a count
+    Forward *forwards; // until then
+  };
   struct Binding *next_defined; // in its scope
+  int count, name_size;
+  char name[];
 } Binding;
 
 typedef struct {
@@ -57,7 +59,8 @@ void close_scope(Parser *p) {
       error_at(p->ctx, label->first_use, "the block '%s' is not defined in this region",
                label->name);
   FOR_EACH (binding, scope->awaited)
-    for (const Forward *forward = binding->forwards; forward; forward = forward->next)
+    for (const Forward *forward = binding->count ? NULL : binding->forwards; forward;
+         forward = forward->next)
       if (!forward->next)
         error_at(p->ctx, forward->loc, "the value '%.*s' is not defined here", binding->name_size,
                  binding->name);
@@ -65,7 +68,7 @@ void close_scope(Parser *p) {
     arena_release(&p->file->scopes, scope->mark);
   else
     for (Binding *binding = scope->defined; binding; binding = binding->next_defined)
-      binding->count = 0;
+      binding->count = 0, binding->forwards = NULL;
   p->scope = scope->outer;
 }
 
@@ -106,8 +109,8 @@ static Binding *binding_of(Parser *p, Bytes name) {
   Binding **place = place_in_table(scope, name.at, name.size);
   if (!*place) {
     scope->count++;
-    *place = NEW(arena, Binding);
-    (*place)->name = arena_copy(arena, name.at, name.size);
+    *place = arena_alloc(arena, sizeof(Binding) + name.size);
+    memcpy((*place)->name, name.at, name.size);
     (*place)->name_size = (int)name.size;
   }
   return *place;
@@ -124,12 +127,12 @@ void define_values(Parser *p, Bytes name, Loc loc, Values values) {
   Binding *binding = binding_of(p, name);
   if (binding->count)
     error_at(p->ctx, loc, "the value '%.*s' is already defined", (int)name.size, name.at);
+  Forward *forwards = binding->forwards;
   binding->values = values.at;
   binding->count = values.count;
   binding->next_defined = p->scope->defined;
   p->scope->defined = binding;
-  for (; binding->forwards; binding->forwards = binding->forwards->next) {
-    Forward *forward = binding->forwards;
+  for (Forward *forward = forwards; forward; forward = forward->next) {
     Value *value = numbered_value(p, binding, forward->number, forward->loc);
     const Type *used = forward->placeholder.type;
     if (used && used != value->type)

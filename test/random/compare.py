@@ -30,7 +30,7 @@ def output(command, text="", threads=2):
     environment = os.environ | {"MLIRC_NUM_THREADS": str(threads)}
     try:
         done = subprocess.run(
-            command, input=text, env=environment, capture_output=True, text=True, timeout=120
+            command, input=text, env=environment, capture_output=True, text=True, timeout=20
         )
     except subprocess.TimeoutExpired:
         raise Failure("no answer") from None
