@@ -81,8 +81,11 @@ static bool is_named(const Binding *binding, const char *name, size_t size) {
   return !size;
 }
 
+// Names that differ in the last digit are used together, so their places are neighbours. Longer
+// steps after a collision keep such runs from joining up.
 static Binding **place_in_table(const Scope *scope, const char *name, size_t size) {
-  for (size_t i = hash_bytes(name, size);; i++) {
+  size_t hash = hash_bytes(name, size - 1);
+  for (size_t i = hash + (size_t)name[size - 1];; i += hash >> 32 | 1) {
     Binding **place = &scope->table[i & (scope->capacity - 1)];
     if (!*place || is_named(*place, name, size))
       return place;
