@@ -82,3 +82,67 @@ void fill_panel(Builder *b, Panel panel, Range iterations, Columns columns, Map 
   loop_end(b, &inner);
   loop_end(b, &outer);
 }
+
+// ---- Rows
+
+// The ops of the band that `value` comes from, in their order. None if one is not plain.
+static Ops steps_to(const Band *band, const Value *value) {
+  const Op *head = band->loops.at[0];
+  Map needed = scratch_map(head->ctx);
+  Ops all = nested_ops(head), steps = {0};
+  map_add(&needed, value->op);
+  for (int i = all.count - 1; i >= 0; i--)
+    FOR_EACH (operand, map_get(&needed, all.at[i]) ? all.at[i]->operands : NO_VALUES)
+      if (operand->op)
+        map_add(&needed, operand->op);
+  FOR_EACH (op, all) {
+    if (!map_get(&needed, op))
+      continue;
+    if (op->regions.count || all_but(band->loops, op_parent(op), NULL).count == band->loops.count)
+      return (Ops){0};
+    PUSH(head->ctx, steps, op);
+  }
+  return steps;
+}
+
+RowPanels find_row_panels(const Band *band, const Op *rows, const Op *columns) {
+  RowPanels panels = {0};
+  const Op *head = band->loops.at[0], *tied = band->tied.count == 1 ? band->tied.at[0] : NULL;
+  if (!rows || !tied || has_inner_loop(LAST(band->loops)) || op_attr(tied, "unsignedCmp") ||
+      known_int(op_value(tied, "step")) != 1 || !is_index(loop_index(tied)->type) ||
+      (uint64_t)known_trips(columns) < LEAST_REUSE)
+    return panels;
+  Map by_row = values_varying_with(head, loop_index(rows));
+  Map by_step = values_varying_with(head, loop_index(tied));
+  Map by_column = values_varying_with(head, loop_index(columns));
+  WALK (op, head) {
+    Value *value = has_trait(op, ELEMENTWISE) ? op_result(op) : NULL;
+    if (!value || !is_float(value->type) || !map_get(&by_row, value) || !map_get(&by_step, value) ||
+        map_get(&by_column, value))
+      continue;
+    bool meets_columns = false;
+    FOR_EACH_USE (use, value)
+      meets_columns |= use->user->results.count && map_get(&by_column, op_result(use->user));
+    if (meets_columns && panels.count < MOST_PANELS && steps_to(band, value).count)
+      PUSH(head->ctx, panels, {value, NULL});
+  }
+  return panels;
+}
+
+void fill_row_panel(Builder *b, RowPanel panel, const Band *band, const Op *rows, Range row_range,
+                    Range tied_range, const Map *indices) {
+  Map copies = scratch_map(b->ctx);
+  FOR_EACH (loop, band->free)
+    map_put(&copies, loop_index(loop), mapped(indices, loop_index(loop)));
+  Loop row = for_begin(b, row_range.begin, row_range.end, idx(b, 1), NO_VALUES);
+  Loop step = for_begin(b, tied_range.begin, tied_range.end, idx(b, 1), NO_VALUES);
+  map_put(&copies, loop_index(rows), row.index);
+  map_put(&copies, loop_index(band->tied.at[0]), step.index);
+  FOR_EACH (op, steps_to(band, panel.value))
+    clone_op(b, op, &copies);
+  Value *line = sub(b, row.index, row_range.begin);
+  Value *place = sub(b, step.index, tied_range.begin);
+  store(b, mapped(&copies, panel.value), panel.buffer, VALUES(line, place));
+  loop_end(b, &step);
+  loop_end(b, &row);
+}

@@ -27,3 +27,16 @@ typedef struct {
 // Copies the elements for these iterations of the panel's loop. `indices` maps the indices of the
 // band's other loops.
 void fill_panel(Builder *b, Panel panel, Range iterations, Columns columns, Map *indices);
+
+// Arithmetic that is the same for every column, such as `alpha * a[i][k]`, is done once for a block
+// of rows. The tile then only loads its results.
+typedef struct {
+  Value *value;
+  Value *buffer; // by row, and by iteration of the one tied loop
+} RowPanel;
+
+typedef LIST(RowPanel) RowPanels;
+
+RowPanels find_row_panels(const Band *band, const Op *rows, const Op *columns);
+void fill_row_panel(Builder *b, RowPanel panel, const Band *band, const Op *rows, Range row_range,
+                    Range tied_range, const Map *indices);

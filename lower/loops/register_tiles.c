@@ -3,6 +3,7 @@
 //
 //   parallel (other free loops, block of rows, block of columns)
 //     for each block of the tied loop
+//       fill the row panels
 //       for each tile of columns, then each vector that is left
 //         fill the panels
 //         for each tile of rows, then each row that is left
@@ -29,14 +30,35 @@ static Range range_of(const Tiling *t, const Op *loop, Range tied_block) {
   return t->tied_block ? tied_block : (Range){op_value(loop, "lower"), op_value(loop, "upper")};
 }
 
+static Value *panel_depth(Builder *b, const Tiling *t, const Op *loop) {
+  Range range = range_of(t, loop, (Range){idx(b, 0), idx(b, t->tied_block)});
+  return trip_count(b, range.begin, range.end, idx(b, 1));
+}
+
 static void allocate_panels(Builder *b, const Tiling *t) {
   Value *width = idx(b, t->tile_columns * t->lanes);
   for (int i = 0; i < t->panels.count; i++) {
     Panel *panel = &t->panels.at[i];
-    Range range = range_of(t, panel->loop, (Range){idx(b, 0), idx(b, t->tied_block)});
-    Values sizes = VALUES(trip_count(b, range.begin, range.end, idx(b, 1)), width);
+    Values sizes = VALUES(panel_depth(b, t, panel->loop), width);
     panel->buffer = allocate(b, memref_type(known_ints(sizes), result_type(panel->load)), sizes);
   }
+  for (int i = 0; i < t->row_panels.count; i++) {
+    RowPanel *panel = &t->row_panels.at[i];
+    Value *depth = panel_depth(b, t, t->band->tied.at[0]);
+    Values sizes = VALUES(idx(b, t->tile_rows * ROW_TILES_PER_BLOCK), depth);
+    panel->buffer = allocate(b, memref_type(known_ints(sizes), panel->value->type), sizes);
+  }
+}
+
+static void read_from_row_panel(const Tiling *t, RowPanel panel, Value *first_row) {
+  Values args = op_body(t->kernel, 0)->args;
+  const Op *tied = t->band->tied.at[0];
+  Op *copy = mapped(&t->indices, panel.value)->op;
+  Builder b = builder_before(copy);
+  Range range = range_of(t, tied, (Range){args.at[TIED_BEGIN], args.at[TIED_END]});
+  Value *row = sub(&b, args.at[ROW], first_row);
+  Value *step = sub(&b, mapped(&t->indices, loop_index(tied)), range.begin);
+  op_replace(copy, VALUES(load(&b, panel.buffer, VALUES(row, step))));
 }
 
 static void read_from_panel(const Tiling *t, Panel panel) {
@@ -49,7 +71,7 @@ static void read_from_panel(const Tiling *t, Panel panel) {
   op_replace(copy, VALUES(load(&b, panel.buffer, VALUES(row, column))));
 }
 
-static void build_kernel(Builder *outer, Tiling *t) {
+static void build_kernel(Builder *outer, Tiling *t, Value *first_row) {
   Map *indices = &t->indices;
   const Type *index = index_type(outer->ctx);
   t->kernel = BUILD(outer, OP_SCF_EXECUTE_REGION, NO_VALUES);
@@ -73,6 +95,8 @@ static void build_kernel(Builder *outer, Tiling *t) {
   BUILD(&b, OP_SCF_YIELD, NO_VALUES);
   FOR_EACH (panel, t->panels)
     read_from_panel(t, panel);
+  FOR_EACH (panel, t->row_panels)
+    read_from_row_panel(t, panel, first_row);
   hoist_index_arithmetic(t->kernel);
   keep_elements_in_registers(t->kernel, &never_empty);
 }
@@ -122,6 +146,9 @@ static void emit_rows(Builder *b, const Tiling *t, Range rows, Values corner, in
 }
 
 static void emit_block(Builder *b, Tiling *t, Range rows, Range columns, Range tied) {
+  FOR_EACH (panel, t->row_panels)
+    fill_row_panel(b, panel, t->band, t->rows, rows, range_of(t, t->band->tied.at[0], tied),
+                   &t->indices);
   int64_t size = t->tile_columns * width_of(t);
   Value *edges[] = {columns.begin, tiles_end(b, t->columns, columns, size), columns.end};
   for (int part = 0; part <= may_leave_rest(t->columns, size); part++) {
@@ -158,7 +185,7 @@ static void emit_blocks(Builder *b, Tiling *t) {
     ranges[i] =
         (Range){starts.at[i - first], block_end(b, blocked[i], starts.at[i - first], sizes[i])};
   allocate_panels(b, t);
-  build_kernel(b, t);
+  build_kernel(b, t, ranges[ROW].begin);
   if (t->tied_block) {
     const Op *tied = t->band->tied.at[0];
     Value *step = mul(b, op_value(tied, "step"), idx(b, t->tied_block));
@@ -171,6 +198,8 @@ static void emit_blocks(Builder *b, Tiling *t) {
   }
   op_erase(t->kernel);
   FOR_EACH (panel, t->panels)
+    deallocate(b, panel.buffer);
+  FOR_EACH (panel, t->row_panels)
     deallocate(b, panel.buffer);
   parallel_end(b);
 }

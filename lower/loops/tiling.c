@@ -97,8 +97,10 @@ static Tiling choose_loops(const Band *band, const Target *target) {
   return best;
 }
 
-// Arithmetic on what only a row reads is done in scalars, once for each row of a tile.
+// Without a panel, arithmetic on what only a row reads is done in scalars, for each row of a tile.
 static bool has_costly_rows(const Tiling *t) {
+  if (t->row_panels.count)
+    return false;
   Map by_row = values_varying_with(head_of(t), loop_index(t->rows));
   Map by_column = values_varying_with(head_of(t), loop_index(t->columns));
   WALK (op, head_of(t))
@@ -141,6 +143,8 @@ Tiling choose_tiling(const Band *band, const Target *target) {
   Tiling t = choose_loops(band, target);
   if (!t.columns || (is_stencil(band) && !t.rows))
     return none;
+  if (t.lanes)
+    t.row_panels = find_row_panels(band, t.rows, t.columns);
   choose_sizes(&t, target);
   return t.lanes || t.tile_rows * t.tile_columns > 1 ? t : none;
 }

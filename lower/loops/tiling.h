@@ -10,6 +10,7 @@ typedef struct {
   int64_t tile_rows, tile_columns;
   int64_t tied_block; // 0 unless the one tied loop is cut into blocks
   Panels panels;
+  RowPanels row_panels;
   // These are filled while the loops are emitted.
   Op *kernel;  // holds it, until its copies are made
   Map indices; // from those of the band to the new ones

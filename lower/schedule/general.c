@@ -11,6 +11,8 @@ enum {
   MOST_CUT_LOOPS = 3,
   SLAB_ROWS = 8,
   LEAST_SLABBED_DEPTH = 64,
+  MOST_SPLIT_SUMS = 4096,
+  LEAST_SPLIT_DEPTH = 256,
   TRANSPOSED_ROWS = 512,
 };
 
@@ -101,37 +103,53 @@ static void emit_tasks(Builder *b, Nest nest, Patch patch, Value *threads) {
   loop_end(b, &tasks);
 }
 
-static bool is_one_long_sum(const Nest *nest) {
-  if (nest->sums.count != 1 || loops_of_kind(nest, false).count)
+// Threads could share the sums out only by cutting across the rows in memory, if at all.
+static bool has_few_long_sums(const Nest *nest, Patch patch) {
+  Ints parallel = loops_of_kind(nest, false), reductions = loops_of_kind(nest, true);
+  if (nest->sums.count != 1 || !reductions.count)
     return false;
+  int64_t sums = 1;
+  FOR_EACH (loop, parallel)
+    sums = size_multiply(sums, known_int(nest->loops.at[loop].count));
+  Extent depth = nest->loops.at[reductions.at[0]];
+  bool runs_down = parallel.count == 1 && patch.along == parallel.at[0] && patch.rows == 1 &&
+                   (uint64_t)sums <= MOST_SPLIT_SUMS &&
+                   (uint64_t)depth.most >= 2L * LEAST_SPLIT_DEPTH;
   const Value *term = combiner_of(nest, nest->sums.at[0]).term;
-  return term && (step_of(nest, term) || source_of(nest, term));
+  return (!parallel.count || runs_down) && term && (step_of(nest, term) || source_of(nest, term));
 }
 
 // The number of partial sums depends on the sizes alone.
 static void emit_partial_sums(Builder *b, Nest nest, Patch patch, Value *work) {
   Sum sum = nest.sums.at[0];
   Combiner combiner = combiner_of(&nest, sum);
-  int cut = (int)loops_of_kind(&nest, true).at[0], loops = nest.loops.count;
-  int64_t unit = cut == patch.along ? patch.width : 1;
+  Ints parallel = loops_of_kind(&nest, false);
+  int cut = (int)loops_of_kind(&nest, true).at[0];
+  int64_t unit = cut == patch.along ? patch.width : parallel.count ? SLAB_ROWS : 1;
   Value *parts = binary(b, OP_ARITH_DIVUI, work, idx(b, LEAST_SHARED_WORK / 2));
-  parts = min_index(b, parts, ceil_divide(b, nest.loops.at[cut].count, idx(b, unit)));
+  parts = min_index(
+      b, parts,
+      ceil_divide(b, nest.loops.at[cut].count, idx(b, parallel.count ? LEAST_SPLIT_DEPTH : unit)));
   parts = at_least_one(b, min_index(b, parts, idx(b, ENOUGH_TASKS)));
-  Value *partial = scratch_begin(b, sum.next->type, idx(b, ENOUGH_TASKS));
+  Value *sums = iterations_of(b, &nest, parallel);
+  Value *partial = scratch_begin(b, sum.next->type, mul(b, sums, idx(b, ENOUGH_TASKS)));
   Value *nothing = combining_identity(b, combiner.kind, sum.next->type);
 
   Loop tasks = tasks_begin(b, parts);
   Value *task = tasks.index;
   Nest share = with_loop(nest, cut, take_share(b, &task, nest.loops.at[cut], parts, unit));
-  share = with_read(share, sum.carried, fixed_flat(b, NULL, nothing, loops));
-  share = with_write(share, sum.next, fixed_flat(b, partial, tasks.index, loops));
-  emit_patches(b, &share, patch);
+  Flat own = dense_flat(b, &share, parallel, partial, idx(b, 1));
+  own.offset = add(b, own.offset, mul(b, tasks.index, sums));
+  share = with_read(share, sum.carried, fixed_flat(b, NULL, nothing, nest.loops.count));
+  emit_blocks(b, with_write(share, sum.next, own), patch);
   loop_end(b, &tasks);
 
   Nest total = with_loop(without_sums(b, nest), cut, whole_extent(b, parts));
   total.sums = nest.sums;
-  total = with_read(total, combiner.term, dense_flat(b, &total, INTS(cut), partial, idx(b, 1)));
-  emit_patches(b, &total, (Patch){.across = -1, .rows = 1});
+  Ints order = COPY(b->ctx, INTS(cut));
+  APPEND(b->ctx, order, parallel);
+  total = with_read(total, combiner.term, dense_flat(b, &total, order, partial, idx(b, 1)));
+  emit_patches(b, &total, parallel.count ? patch : (Patch){.across = -1, .rows = 1});
   scratch_end(b, partial);
 }
 
@@ -149,7 +167,7 @@ const char *schedule_general(Builder *b, Nest nest) {
   Patch patch = choose_patch(&nest);
   Value *work = iterations_of(b, &nest, int_range(b->ctx, 0, nest.loops.count));
   work = mul(b, work, idx(b, needs_of(&nest).values.count + 1));
-  if (is_one_long_sum(&nest) && !stays_on_one_thread(b, work, LEAST_SHARED_WORK))
+  if (has_few_long_sums(&nest, patch) && !stays_on_one_thread(b, work, LEAST_SHARED_WORK))
     emit_partial_sums(b, nest, patch, work);
   else
     emit_tasks(b, nest, patch, threads_for(b, work, LEAST_SHARED_WORK));
