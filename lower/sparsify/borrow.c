@@ -3,15 +3,28 @@
 #include "lower/sparsify/sparsify.h"
 #include "lower/sparsify/storage.h"
 
+enum { MOST_CALLS_FOLLOWED = 64 };
+
+static bool only_reads(const Use *use, int *budget);
+
 // Only private functions, and arguments that are marked, are ever handed a tensor to keep.
-static bool only_reads(const Use *use) {
+static bool callee_only_reads(const Use *use, int *budget) {
+  const Op *callee = referenced_symbol(use->user, "callee");
+  if (op_attr(callee, "arg_attrs") || --*budget < 0)
+    return false;
+  if (is_public(callee) || !op_body(callee, 0))
+    return true;
+  FOR_EACH_USE (inner, op_body(callee, 0)->args.at[use_index(use)])
+    if (!only_reads(inner, budget))
+      return false;
+  return true;
+}
+
+static bool only_reads(const Use *use, int *budget) {
   const Op *op = use->user;
   switch (op->code) {
   case OP_LINALG_GENERIC: return use_index(use) < input_count(op);
-  case OP_FUNC_CALL: {
-    const Op *callee = referenced_symbol(op, "callee");
-    return is_public(callee) && !op_attr(callee, "arg_attrs");
-  }
+  case OP_FUNC_CALL: return callee_only_reads(use, budget);
   case OP_BUFFERIZATION_DEALLOC_TENSOR:
   case OP_SPARSE_CONVERT:
   case OP_SPARSE_NUMBER_OF_ENTRIES:
@@ -26,9 +39,10 @@ static bool only_reads(const Use *use) {
 // NULL unless all uses only read.
 static Op *last_reader(Op *assemble) {
   Op *last = assemble;
+  int budget = MOST_CALLS_FOLLOWED;
   FOR_EACH_USE (use, op_result(assemble)) {
     Op *user = ancestor_in(use->user, assemble->block->region);
-    if (!only_reads(use) || user->block != assemble->block)
+    if (!only_reads(use, &budget) || user->block != assemble->block)
       return NULL;
     if (user->code != OP_BUFFERIZATION_DEALLOC_TENSOR && comes_before(last, user))
       last = user;

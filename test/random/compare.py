@@ -26,11 +26,11 @@ class Failure(Exception):
     pass
 
 
-def output(command, text="", threads=2):
+def output(command, text="", threads=2, seconds=120):
     environment = os.environ | {"MLIRC_NUM_THREADS": str(threads)}
     try:
         done = subprocess.run(
-            command, input=text, env=environment, capture_output=True, text=True, timeout=20
+            command, input=text, env=environment, capture_output=True, text=True, timeout=seconds
         )
     except subprocess.TimeoutExpired:
         raise Failure("no answer") from None
@@ -47,13 +47,15 @@ def run_executable(mlirc, text, checker=()):
 
 
 def run_upstream(prefix, text):
-    """None if upstream refuses the program."""
+    """None if upstream refuses the program, or hangs."""
     passes = [f"--{name.replace(',', ' ')}" for name in UPSTREAM_PASSES]
     libraries = f"--shared-libs={prefix}/lib/libmlir_c_runner_utils.so"
     try:
-        lowered = output([f"{prefix}/bin/mlir-opt", *passes], text)
+        lowered = output([f"{prefix}/bin/mlir-opt", *passes], text, seconds=3)
         return output(
-            [f"{prefix}/bin/mlir-runner", "--entry-point-result=void", libraries], lowered
+            [f"{prefix}/bin/mlir-runner", "--entry-point-result=void", libraries],
+            lowered,
+            seconds=3,
         )
     except Failure:
         return None
@@ -84,17 +86,19 @@ def ways_to_run(options, seed, text, upstream_agrees):
         yield "upstream", lambda: run_upstream(options.upstream, text)
 
 
-def disagreement(options, seed):
-    reference = None
+def compare(options, seed):
+    """What went wrong or None, and the ways that gave the right output."""
+    reference, agreeing = None, []
     for name, run in ways_to_run(options, seed, *generate(seed)):
         try:
             printed = run()
         except Failure as failure:
-            return f"{name}: {failure}"
+            return f"{name}: {failure}", agreeing
         reference = reference or printed
         if printed not in (None, reference):
-            return f"{name}: the output differs from that of -O0"
-    return None
+            return f"{name}: the output differs from that of -O0", agreeing
+        agreeing += [name] * (printed is not None)
+    return None, agreeing
 
 
 def main():
@@ -107,15 +111,17 @@ def main():
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.count)
-    failed = 0
+    failed = with_upstream = 0
     with ThreadPoolExecutor(options.jobs) as pool:
-        for seed, reason in zip(
-            seeds, pool.map(lambda s: disagreement(options, s), seeds), strict=True
-        ):
+        outcomes = pool.map(lambda seed: compare(options, seed), seeds)
+        for seed, (reason, agreeing) in zip(seeds, outcomes, strict=True):
+            with_upstream += "upstream" in agreeing
             if reason:
                 failed += 1
                 print(f"seed {seed}: {reason}", flush=True)
-    print(f"random: {len(seeds) - failed} passed, {failed} failed")
+    print(
+        f"random: {len(seeds) - failed} passed, {failed} failed, {with_upstream} agree with upstream"
+    )
     return failed > 0
 
 

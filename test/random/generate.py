@@ -8,6 +8,7 @@ from dataclasses import replace
 from math import prod
 
 import scalar_steps
+import sparse_steps
 import tensor_steps
 from program import SMALL, Program, listed, names, types
 
@@ -26,7 +27,7 @@ def run_steps(p, count):
             p.tensors += p.pick(for_loop, for_loop, while_loop, branch, call, tiled_update)(p)
         elif not p.depth and p.chance(0.08):
             p.pick(*scalar_steps.STEPS)(p)
-        elif prod((result := p.pick(*tensor_steps.STEPS)(p)).shape) <= 100_000:
+        elif prod((result := p.pick(*tensor_steps.STEPS, *sparse_steps.STEPS)(p)).shape) <= 100_000:
             p.tensors.append(result)
         if p.tensors and p.chance(0.06):
             p.print_checksum(p.pick(*p.tensors))

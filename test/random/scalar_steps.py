@@ -1,6 +1,8 @@
 """Steps that print: integer arithmetic at its edges, and loops over memrefs."""
 
-from program import listed
+from contextlib import ExitStack, contextmanager
+
+from program import SMALL, arith, listed
 
 TOTAL_OPS = "addi subi muli andi ori xori maxsi minsi maxui minui".split()
 DIVISIONS = "divsi divui remsi remui floordivsi ceildivsi ceildivui".split()
@@ -40,10 +42,10 @@ def integers(p):
         p.emit(f"vector.print {values[-1]} : {kind}")
 
 
-def affine_nest(p):
-    """Loops whose iterations may depend on each other in any direction."""
-    size = p.pick(5, 19, 70, 200)
-    tensors = [p.cast(p.tensor((size, size)), ()) for _ in range(2)]
+@contextmanager
+def square_buffers(p, size, count):
+    """Gives memrefs of small numbers and their type, and prints what they hold afterwards."""
+    tensors = [p.cast(p.tensor((size, size), SMALL), ()) for _ in range(count)]
     memref = f"memref<{size}x{size}x{p.element}>"
     buffers = [p.value(f"memref.alloc() : {memref}") for _ in tensors]
     for tensor, buffer in zip(tensors, buffers, strict=True):
@@ -51,6 +53,21 @@ def affine_nest(p):
             f"bufferization.materialize_in_destination {tensor.name} in writable {buffer} "
             f": ({tensor.type}, {memref}) -> ()"
         )
+    yield buffers, memref
+    for tensor, buffer in zip(tensors, buffers, strict=True):
+        text = f"bufferization.to_tensor {buffer} restrict : {memref} to {{type}}"
+        p.print_checksum(p.define(tensor, text))
+        p.emit(f"memref.dealloc {buffer} : {memref}")
+
+
+def affine_nest(p):
+    size = p.pick(5, 19, 70, 200)
+    with square_buffers(p, size, 2) as (buffers, memref):
+        tangled_loops(p, size, buffers, memref)
+
+
+def tangled_loops(p, size, buffers, memref):
+    """Loops whose iterations may depend on each other in any direction."""
 
     def place(indices):
         chosen = p.random.sample(indices, 2) if p.chance(0.4) else indices[-2:]
@@ -81,10 +98,28 @@ def affine_nest(p):
                 loops([*indices, index], depth)
 
     loops([], p.pick(2, 2, 3))
-    for tensor, buffer in zip(tensors, buffers, strict=True):
-        text = f"bufferization.to_tensor {buffer} restrict : {memref} to {{type}}"
-        p.print_checksum(p.define(tensor, text))
-        p.emit(f"memref.dealloc {buffer} : {memref}")
 
 
-STEPS = [integers, affine_nest]
+def product_nest(p):
+    """c += 2 a b, with the loops in any order and any operand transposed."""
+    size, (i, j, k) = p.pick(19, 70, 133), (p.fresh() for _ in range(3))
+    with square_buffers(p, size, 3) as (buffers, memref), ExitStack() as loops:
+        headers = [
+            f"scf.for {index} = {p.constant(p.pick(0, 0, 1))} "
+            f"to {p.pick(p.constant, p.opaque)(size - p.pick(0, 0, 1, 4))} step {p.constant(1)} {{"
+            for index in p.random.sample([i, j, k], 3)
+        ]
+        for header in headers:
+            loops.enter_context(p.region(header))
+        places = [
+            f"{buffer}[{listed(p.pick(at, at, at[::-1]))}] : {memref}"
+            for buffer, at in zip(buffers, ([i, k], [k, j], [i, j]), strict=True)
+        ]
+        a, b, c = (p.value(f"memref.load {place}") for place in places)
+        a = p.pick(a, p.value(f"{arith('add', p.element)} {a}, {a} : {p.element}"))
+        term = p.value(f"{arith('mul', p.element)} {a}, {b} : {p.element}")
+        total = p.value(f"{arith('add', p.element)} {c}, {term} : {p.element}")
+        p.emit(f"memref.store {total}, {places[2]}")
+
+
+STEPS = [integers, affine_nest, product_nest]

@@ -262,54 +262,101 @@ def transfer(p):
     return p.define(dest, text, bound=2 * max(source.bound, dest.bound, 2))
 
 
-def random_encoding(p, rank):
-    if rank > 1 and p.chance(0.2):
-        levels = ["compressed(nonunique)", *["singleton(nonunique)"] * (rank - 2), "singleton"]
-    else:
-        levels = [p.pick("dense", "compressed", "compressed") for _ in range(rank)]
-    order = p.random.sample(range(rank), rank) if p.chance(0.4) else range(rank)
-    stored = listed(f"d{d} : {level}" for d, level in zip(order, levels, strict=True))
-    dims, width = listed(f"d{i}" for i in range(rank)), p.pick(0, 32)
-    return f"#sparse_tensor.encoding<{{map = ({dims}) -> ({stored}), posWidth = {width}, crdWidth = {width}}}>"
-
-
-def convert(p, tensor, encoding):
-    text = f"sparse_tensor.convert {tensor.name} : {tensor.type} to {{type}}"
-    return p.define(tensor, text, encoding=encoding) if encoding != tensor.encoding else tensor
-
-
-def sparse_kernel(p):
-    p.upstream_agrees = False
-    sizes = p.shape(p.pick(2, 2, 3))
-    loops = range(len(sizes))
-    kept = [d for d in loops if p.chance(0.75)]
-    operands = [along(p, sizes, loops)]
-    for _ in range(p.pick(0, 1, 1, 2)):
-        operands.append(along(p, sizes, p.random.sample(loops, p.random.randint(1, len(sizes)))))
-    operands.append(along(p, sizes, kept))
-    tensors = [
-        convert(p, t, random_encoding(p, t.rank)) if t.rank and p.chance(0.7) else t
-        for t, _ in operands
-    ]
-
-    def body(*scalars):
-        term = combine(p, scalars[:-1], ("add", "sub", "mul", "mul", "max"))
-        return (
-            combine(p, [scalars[-1], term], ["add"])
-            if len(kept) < len(sizes) or p.chance(0.5)
-            else term
+def quantized_product(p):
+    m, n, k = p.shape(3, most=2_500_000)
+    inputs = []
+    for source in (p.tensor((m, k), SMALL), p.tensor((k, n), SMALL)):
+        op = "trunci" if p.element == "i32" else "fptosi"
+        inputs.append(
+            p.define(source, f"arith.{op} {source.name} : {source.type} to {{type}}", element="i8")
         )
+    return named(p, "matmul", inputs, p.tensor((m, n)), SMALL**3 + SMALL**2 * k)
 
-    bound = SMALL**3 * (1 + prod(sizes[d] for d in loops if d not in kept))
-    if bound >= 1 << 24:
-        return operands[0][0]
-    result = p.generic(tensors[:-1], tensors[-1], [s for _, s in operands], len(sizes), body, bound)
-    return convert(p, result, "")
+
+def product_with_weights(p):
+    m, n, k = p.shape(3, most=1_000_000)
+    like = Tensor("", (n, k), p.element)
+    weights = p.define(like, f"arith.constant dense<{p.literal(like.shape)}> : {{type}}")
+    if p.chance(0.3):
+        weights = p.elementwise(
+            [weights], p.empty((n, k)), lambda x, _: combine(p, [x, x], ["max", "sub"]), SMALL
+        )
+    subscripts = [["d0", "d2"], ["d1", "d2"], ["d0", "d1"]]
+    inputs, output = [p.tensor((m, k), SMALL), weights], p.tensor((m, n))
+    return p.generic(inputs, output, subscripts, 3, multiply_add(p), SMALL**3 + SMALL**2 * k)
+
+
+def reduce_along(p, source, dim, operation):
+    dims = [f"d{d}" for d in range(source.rank)]
+    kept = [d for d in range(source.rank) if d != dim]
+    output = p.tensor([source.shape[d] for d in kept], SMALL)
+    bound = SMALL + source.bound * (source.shape[dim] if operation == "add" else 1)
+    subscripts = [dims, [dims[d] for d in kept]]
+    return p.generic(
+        [source], output, subscripts, source.rank, lambda *xs: combine(p, xs, [operation]), bound
+    )
+
+
+def long_sum(p):
+    source = p.tensor((p.pick(513, 777, 2100), p.pick(1, 5, 40, 70)), SMALL)
+    return reduce_along(p, source, 0, p.pick("add", "max"))
+
+
+def normalize_rows(p):
+    """Has the structure of a softmax."""
+    result = p.tensor(p.shape(p.pick(2, 3)), SMALL)
+    dims = [f"d{d}" for d in range(result.rank)]
+    for operation in ("max", "add"):
+        rows = reduce_along(p, result, result.rank - 1, operation)
+        if p.chance(0.2):
+            p.tensors.append(rows)
+        result = p.generic(
+            [result, rows],
+            p.output(result.shape),
+            [dims, dims[:-1], dims],
+            result.rank,
+            lambda x, y, _: combine(p, [x, y], ["sub"]),
+            result.bound + rows.bound,
+        )
+    return result
+
+
+def gather(p):
+    source = p.ranked()
+
+    def body(_):
+        indices = []
+        for dim, size in enumerate(source.shape):
+            index = p.value(f"linalg.index {dim} : index")
+            scaled = p.value(f"arith.muli {index}, {p.constant(p.pick(1, 1, 5))} : index")
+            indices.append(
+                p.pick(index, p.value(f"arith.remui {scaled}, {p.constant(size)} : index"))
+            )
+        return p.value(f"tensor.extract {source.name}[{listed(indices)}] : {source.type}")
+
+    return p.elementwise([], p.output(source.shape), body, source.bound)
+
+
+def pack(p):
+    source = p.cast(p.ranked(), ())
+    dim, tile = p.random.randrange(source.rank), p.pick(2, 3, 8)
+    shape = [-(-n // tile) if d == dim else n for d, n in enumerate(source.shape)] + [tile]
+    layout, padding = f"inner_dims_pos = [{dim}] inner_tiles = [{tile}]", p.constant(1, p.element)
+    output = p.cast(p.output(shape), ())
+    text = f"linalg.pack {source.name} padding_value({padding} : {p.element}) {layout} into {output.name} : {source.type} -> {{type}}"
+    packed = p.define(output, text, bound=max(source.bound, SMALL))
+    p.upstream_agrees = False  # which has no plain lowering for these
+    if source.rank < 4 and p.chance(0.5):
+        return packed
+    packed, output = p.cast(update(p, packed), ()), p.cast(p.output(source.shape), ())
+    text = f"linalg.unpack {packed.name} {layout} into {output.name} : {packed.type} -> {{type}}"
+    return p.define(output, text, bound=packed.bound)
 
 
 STEPS = [
     *[mapped_generic] * 4,
     *[insert_slice, contraction, arithmetic, reshape] * 2,
     *(matmul, convolution, transpose, pad, concatenate, hide_sizes),
-    *(extract_slice, insert, transfer, sparse_kernel),
+    *(extract_slice, insert, transfer, gather, pack),
+    *(quantized_product, product_with_weights, long_sum, normalize_rows),
 ]

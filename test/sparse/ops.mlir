@@ -201,6 +201,40 @@ func.func @assembled(%four: i32) attributes {no_inline} {
   return
 }
 
+func.func private @show(%x: tensor<5xi32, #Vector>) attributes {no_inline} {
+  sparse_tensor.print %x : tensor<5xi32, #Vector>
+  return
+}
+
+func.func private @show_doubled(%x: tensor<5xi32, #Vector>) attributes {no_inline} {
+  %y = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      outs(%x : tensor<5xi32, #Vector>) {
+  ^bb0(%old: i32):
+    %new = arith.addi %old, %old : i32
+    linalg.yield %new : i32
+  } -> tensor<5xi32, #Vector>
+  call @show(%y) : (tensor<5xi32, #Vector>) -> ()
+  return
+}
+
+// A function that only reads may see those buffers too, but one that updates the tensor may not.
+// CHECK-LABEL: lent
+// CHECK: values : ( 8, 8 )
+// CHECK: values : ( 4, 4 )
+func.func @lent(%four: i32) attributes {no_inline} {
+  vector.print str "lent\n"
+  %positions = arith.constant dense<[0, 2]> : tensor<2xindex>
+  %coordinates = arith.constant dense<[1, 3]> : tensor<2xindex>
+  %values = tensor.from_elements %four, %four : tensor<2xi32>
+  %x = sparse_tensor.assemble (%positions, %coordinates), %values
+      : (tensor<2xindex>, tensor<2xindex>), tensor<2xi32> to tensor<5xi32, #Vector>
+  call @show_doubled(%x) : (tensor<5xi32, #Vector>) -> ()
+  %y = sparse_tensor.assemble (%positions, %coordinates), %values
+      : (tensor<2xindex>, tensor<2xindex>), tensor<2xi32> to tensor<5xi32, #Vector>
+  call @show(%y) : (tensor<5xi32, #Vector>) -> ()
+  return
+}
+
 func.func @main() {
   call @insertion() : () -> ()
   call @workspace() : () -> ()
@@ -210,5 +244,6 @@ func.func @main() {
   call @outputs() : () -> ()
   %four = arith.constant 4 : i32
   call @assembled(%four) : (i32) -> ()
+  call @lent(%four) : (i32) -> ()
   return
 }
