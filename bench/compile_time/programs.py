@@ -103,9 +103,14 @@ def vector_size(n: int) -> str:
     return program(
         [
             f"%a = vector.broadcast %v0 : i32 to {kind}",
-            f"%b = arith.muli %a, %a : {kind}",
+            f"%c = func.call @square(%a) : ({kind}) -> {kind}",
+            f"%b = vector.insert %v0, %c[3, 5] : i32 into {kind}",
             f"vector.print %b : {kind}",
-        ]
+        ],
+        f"""func.func private @square(%a: {kind}) -> {kind} attributes {{no_inline}} {{
+  %b = arith.muli %a, %a : {kind}
+  return %b : {kind}
+}}""",
     )
 
 

@@ -349,3 +349,11 @@ Value *index_constant(Context *ctx, int64_t value) {
     map_put(&ctx->derived, key, known);
   return known;
 }
+
+bool touches(const Op *op, bool (*is_wanted)(const Type *)) {
+  FOR_EACH (values, GROUPS(op->operands, op->results))
+    FOR_EACH (value, values)
+      if (is_wanted(value->type))
+        return true;
+  return false;
+}

@@ -106,6 +106,9 @@ void move_ops(Op *first, Block *block, Op *before);
 
 // ---- Operands, results and attributes, by their names in the signature
 
+// Whether an operand or a result has such a type.
+bool touches(const Op *op, bool (*is_wanted)(const Type *));
+
 Values op_slot(const Op *op, int slot);
 Values op_group(const Op *op, const char *name);
 

@@ -26,6 +26,10 @@ typedef struct {
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+static inline int64_t common_divisor(int64_t x, int64_t y) {
+  return y ? common_divisor(y, x % y) : x;
+}
+
 // A list that lives until the end of the enclosing block.
 #define LIST_OF(List, T, ...) ((List){(T[]){__VA_ARGS__}, COUNT_OF(((T[]){__VA_ARGS__})), 0})
 #define INTS(...) LIST_OF(Ints, int64_t, __VA_ARGS__)

@@ -19,14 +19,6 @@ bool continues_chain(const Chains *chains, const Use *use) {
   return is_destination(use) || map_get(&chains->kept_uses, use);
 }
 
-bool touches(const Op *op, bool (*is_wanted)(const Type *)) {
-  FOR_EACH (values, GROUPS(op->operands, op->results))
-    FOR_EACH (value, values)
-      if (is_wanted(value->type))
-        return true;
-  return false;
-}
-
 bool is_branching(const Op *op) {
   FOR_EACH (region, op->regions)
     if (region->blocks.count > 1)

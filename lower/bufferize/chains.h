@@ -26,8 +26,6 @@ bool continues_chain(const Chains *chains, const Use *use);
 static inline Value *used_value(const Use *use) { return use->user->operands.at[use_index(use)]; }
 static inline bool is_dense(const Type *type) { return is_tensor(type) && !is_sparse(type); }
 bool is_destination(const Use *use);
-bool touches(const Op *op, bool (*is_wanted)(const Type *));
-
 // Whether the op runs at most one of its regions, once, and they are single blocks.
 bool is_branching(const Op *op);
 

@@ -112,10 +112,7 @@ static Ops functions_crossed(const Counting *c) {
 
 // Other callers know nothing of counters, so calls by name go to a private copy.
 static void separate_callers(const Counting *c, const Op *module) {
-  Map exposed = scratch_map(c->ctx), copies = exposed;
-  WALK (op, module)
-    FOR_EACH (symbol, op->code == OP_FUNC_CALL ? (Ops){0} : referenced_symbols(op))
-      map_add(&exposed, symbol);
+  Map exposed = exposed_symbols(module), copies = scratch_map(c->ctx);
   FOR_EACH (function, functions_crossed(c)) {
     if (!is_public(function) && !op_attr(function, "llvm.emit_c_interface") &&
         !map_get(&exposed, function))

@@ -36,5 +36,6 @@ static void legalize_regions(const Op *root, const Target *target) {
 }
 
 void legalize(Op *module, const LowerOptions *options) {
+  pass_large_vectors_as_buffers(module);
   legalize_regions(module, &options->target);
 }

@@ -1,5 +1,6 @@
 // The table of vector expansions, and the short ones: vector.mask, constants and dynamic positions.
 #include "lower/legalize/vector.h"
+#include "lower/legalize/vector_large.h"
 
 static void expand_vscale(Builder *b, Op *op) { op_replace(op, VALUES(idx(b, 1))); }
 
@@ -20,25 +21,20 @@ static void expand_position(Builder *b, Op *op) {
   Ints shape = whole->type->shape;
   for (int i = 0; i < MIN(position.count, shape.count - 1); i++)
     has_dynamic_row |= known_int(position.at[i]) == DYNAMIC;
-  if (!has_dynamic_row && (inserts || !is_large_vector(whole->type) || !holding_buffer(whole)))
+  if (!has_dynamic_row && !(is_large_vector(whole->type) && (inserts || holding_buffer(whole))))
     return;
   for (int i = 0; i < shape.count; i++)
     PUSH(b->ctx, indices,
          i < position.count ? binary(b, OP_ARITH_MINUI, position.at[i], idx(b, shape.at[i] - 1))
                             : idx(b, 0));
-  whole = fixed(b, whole);
-  Value *buffer = inserts ? stored_in_buffer(b, whole) : readable_buffer(b, whole);
-  const Type *part = inserts ? operand_type(op, 0) : result_type(op);
-  if (!inserts) {
-    op_replace(op, VALUES(is_vector(part) ? load_vector(b, part, buffer, indices, NULL)
-                                          : load(b, buffer, indices)));
+  if (inserts) {
+    insert_in_buffer(b, op, indices);
     return;
   }
-  if (is_vector(part))
-    store_vector(b, op->operands.at[0], buffer, indices, NULL);
-  else
-    store(b, op->operands.at[0], buffer, indices);
-  replace_with_fixed(b, op, VALUES(load_buffer(b, buffer)));
+  Value *buffer = readable_buffer(b, fixed(b, whole));
+  const Type *part = result_type(op);
+  op_replace(op, VALUES(is_vector(part) ? load_vector(b, part, buffer, indices, NULL)
+                                        : load(b, buffer, indices)));
 }
 
 static void expand_transfer(Builder *b, Op *op) { lower_transfer(b, op, FIT_UNKNOWN); }

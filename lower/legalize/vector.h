@@ -28,6 +28,8 @@ Value *stored_in_buffer(Builder *b, Value *vector);
 // so users that read the buffer instead leave the load dead.
 Value *load_buffer(Builder *b, Value *buffer);
 
+Values first_indices_of(const Builder *b, const Value *buffer);
+
 // NULL unless `load_buffer` made the vector.
 Value *holding_buffer(const Value *vector);
 

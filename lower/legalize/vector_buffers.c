@@ -30,13 +30,14 @@ static Values index_constants(const Builder *b, Ints numbers) {
   return constants;
 }
 
-static Values origin_of(const Builder *b, const Value *buffer) {
+Values first_indices_of(const Builder *b, const Value *buffer) {
   return index_constants(b, ZEROED(b->ctx, Ints, rank_of(buffer->type)));
 }
 
 Value *load_buffer(Builder *b, Value *buffer) {
   const Type *vector = vector_type(buffer->type->shape, buffer->type->element);
-  return BUILD_VALUE(b, OP_VECTOR_LOAD, .groups = GROUPS(VALUES(buffer), origin_of(b, buffer)),
+  return BUILD_VALUE(b, OP_VECTOR_LOAD,
+                     .groups = GROUPS(VALUES(buffer), first_indices_of(b, buffer)),
                      .types = TYPES(vector), .attrs = NAMED({held_mark, unit_attr(b->ctx)}));
 }
 
@@ -66,7 +67,7 @@ void store_piece(Builder *b, Value *piece, Value *buffer, Value *first) {
 
 Value *stored_in_buffer(Builder *b, Value *vector) {
   Value *buffer = buffer_for(b, vector->type);
-  store_vector(b, vector, buffer, origin_of(b, buffer), NULL);
+  store_vector(b, vector, buffer, first_indices_of(b, buffer), NULL);
   return buffer;
 }
 

@@ -13,6 +13,32 @@ static bool is_lane_by_lane(const Op *op, Ints shape) {
          SAME_LIST(result_type(op)->shape, shape);
 }
 
+static const Type *lanes_of(const Op *op) {
+  return op->results.count ? result_type(op) : LAST(op->operands)->type;
+}
+
+// A piece of such an op is the same op, a little further on. Only pure ops share a loop.
+static bool is_masked_row(const Op *op) {
+  switch (op->code) {
+  case OP_VECTOR_CREATE_MASK:
+  case OP_VECTOR_GATHER:
+  case OP_VECTOR_MASKEDLOAD:
+  case OP_VECTOR_MASKEDSTORE:
+  case OP_VECTOR_SCATTER: return is_large_vector(lanes_of(op)) && rank_of(lanes_of(op)) == 1;
+  default: return false;
+  }
+}
+
+static void move_along(Builder *b, OpCode code, OpParts *parts, Value *first) {
+  if (code == OP_VECTOR_CREATE_MASK) {
+    Value **bound = parts->groups.at[0].at;
+    *bound = sub(b, binary(b, OP_ARITH_MAXSI, *bound, idx(b, 0)), first);
+  } else if (code == OP_VECTOR_MASKEDLOAD || code == OP_VECTOR_MASKEDSTORE) {
+    LAST(parts->groups.at[1]) = add(b, LAST(parts->groups.at[1]), first);
+    parts->attrs = (NamedAttrs){0}; // the alignment
+  }
+}
+
 // Consecutive ops that share one loop.
 typedef struct {
   Ops ops;
@@ -35,7 +61,9 @@ static bool is_used_beyond(const Value *value, const Map *members) {
 static Run start_run(Builder *b, Op *first) {
   Run run = {.buffers = scratch_map(b->ctx)};
   Map members = scratch_map(b->ctx);
-  for (Op *op = first; op && is_lane_by_lane(op, result_type(first)->shape); op = op->next) {
+  for (Op *op = first;
+       op == first || (op && !is_masked_row(first) && is_lane_by_lane(op, lanes_of(first)->shape));
+       op = op->next) {
     PUSH(b->ctx, run.ops, op);
     map_add(&members, op);
   }
@@ -67,11 +95,13 @@ static void run_on_piece(Builder *b, const Run *run, Value *first, int64_t lanes
                                       splat_of_constant(input)))
                 : load_piece(b, map_get(&run->buffers, input), first, lanes));
   FOR_EACH (op, run->ops) {
-    Types types = {0};
-    FOR_EACH (result, op->results)
-      PUSH(b->ctx, types, vector_type(INTS(lanes), result->type->element));
-    Op *piece = BUILD(b, op->code, mapped_values(&pieces, op->operands), .types = types,
-                      .attrs = op->attrs);
+    OpParts parts = op_parts(op);
+    for (int i = 0; i < parts.groups.count; i++)
+      parts.groups.at[i] = mapped_values(&pieces, parts.groups.at[i]);
+    for (int i = 0; i < parts.types.count; i++)
+      parts.types.at[i] = vector_type(INTS(lanes), parts.types.at[i]->element);
+    move_along(b, op->code, &parts, first);
+    Op *piece = build(b, op->code, parts);
     map_values(&pieces, op->results, piece->results);
   }
   FOR_EACH (output, run->outputs)
@@ -80,7 +110,7 @@ static void run_on_piece(Builder *b, const Run *run, Value *first, int64_t lanes
 
 static void loop_over_lanes(Builder *b, Op *first) {
   Run run = start_run(b, first);
-  int64_t count = element_count(result_type(first)), rest = count % PIECE_LANES;
+  int64_t count = element_count(lanes_of(first)), rest = count % PIECE_LANES;
   Loop loop = for_begin(b, idx(b, 0), idx(b, count - rest), idx(b, PIECE_LANES), NO_VALUES);
   run_on_piece(b, &run, loop.index, PIECE_LANES);
   loop_end(b, &loop);
@@ -172,8 +202,12 @@ void expand_large_vector_op(Builder *b, Op *op) {
   require_sizes(op, op->operands);
   require_sizes(op, op->results);
   bool makes_large = op->results.count && is_large_vector(result_type(op));
-  if (makes_large && is_lane_by_lane(op, result_type(op)->shape)) {
+  if (is_masked_row(op) || (makes_large && is_lane_by_lane(op, result_type(op)->shape))) {
     loop_over_lanes(b, op);
+    return;
+  }
+  if (large_vector_moves[op->code] && touches(op, is_large_vector)) {
+    large_vector_moves[op->code](b, op);
     return;
   }
   Value *operand = op->operands.count ? op->operands.at[0] : NULL;

@@ -5,3 +5,13 @@
 // For an op of any dialect, ahead of the tables: keeps vectors that are far too large for registers
 // in buffers.
 Expansion expand_large_vector_op;
+
+// Goes first, for the whole module.
+void pass_large_vectors_as_buffers(const Op *module);
+
+// ---- vector_large_moves.c
+
+extern Expansion *const large_vector_moves[OP_COUNT];
+
+// Replaces an op that puts its first operand into its second.
+void insert_in_buffer(Builder *b, Op *op, Values indices);

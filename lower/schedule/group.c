@@ -188,7 +188,7 @@ Op *next_generic(const Op *op) {
   return NULL;
 }
 
-static bool touches(Values operands, Value *memref) {
+static bool may_alias_any(Values operands, Value *memref) {
   FOR_EACH (operand, operands)
     if (may_alias(operand, memref))
       return true;
@@ -214,7 +214,7 @@ static bool has_one_whole_output(const Op *op) {
 static bool initializes(const Op *initial, const Op *op) {
   Value *output = LAST(op->operands);
   if (!only_copies(initial) || LAST(initial->operands) != output || why_not_nest(initial) ||
-      !has_one_whole_output(op) || touches(op_group(initial, "inputs"), output))
+      !has_one_whole_output(op) || may_alias_any(op_group(initial, "inputs"), output))
     return false;
   FOR_EACH (input, op_group(op, "inputs"))
     if (view_root(input) == view_root(output))
@@ -244,8 +244,8 @@ static bool finishes(const Op *epilogue, Group group) {
     if (sizes.at[loop] != 1 &&
         !(map_dims(visit) & map_dims(LAST(indexing_maps(epilogue))) & dim_bit(loop)))
       return false;
-  return output == sums || !(touches(op_group(group.op, "inputs"), output) ||
-                             (group.initial && touches(group.initial->operands, output)));
+  return output == sums || !(may_alias_any(op_group(group.op, "inputs"), output) ||
+                             (group.initial && may_alias_any(group.initial->operands, output)));
 }
 
 static bool makes_sums(const Op *op) {

@@ -13,8 +13,6 @@ Extent whole_extent(Builder *b, Value *count) {
                   .rest = known == DYNAMIC ? 0 : known};
 }
 
-static int64_t common_divisor(int64_t x, int64_t y) { return y ? common_divisor(y, x % y) : x; }
-
 Extent piece_of(Extent extent, Value *first, Value *count, int64_t unit) {
   extent.first = first;
   extent.count = count;

@@ -35,3 +35,11 @@ void remove_unused_symbols(const Op *module) {
     if (!map_get(&used, op))
       op_erase(op);
 }
+
+Map exposed_symbols(const Op *module) {
+  Map exposed = scratch_map(module->ctx);
+  WALK (op, module)
+    FOR_EACH (symbol, op->code == OP_FUNC_CALL ? (Ops){0} : referenced_symbols(op))
+      map_add(&exposed, symbol);
+  return exposed;
+}

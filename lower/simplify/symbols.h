@@ -8,3 +8,6 @@ Ops referenced_symbols(const Op *op);
 
 // Erases the private symbols that nothing public leads to.
 void remove_unused_symbols(const Op *module);
+
+// The set of symbols that are used other than by a func.call.
+Map exposed_symbols(const Op *module);
