@@ -19,22 +19,26 @@ static LLVMValueRef instruction(Generator *g, const Op *op, Parts args, LLVMType
                          : LLVMBuildCast(g->b, opcode, args.at[0], result, "");
 }
 
-// LLVM would write out a product for each pair of words.
-static LLVMValueRef product(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+// LLVM would write out a product for each pair of words, and a division for each word. The
+// runtime leaves the product or quotient in the first operand's place, and the remainder in the
+// second's.
+static LLVMValueRef multiply_or_divide(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
   enum { MOST_INLINE_BITS = 512 };
   const Type *type = result_type(op);
+  LLVMOpcode opcode = recipes[meaning_of(op)].opcode;
   if (type->width <= MOST_INLINE_BITS)
-    return LLVMBuildMul(g->b, args.at[0], args.at[1], "");
-  int words = (type->width + 63) / 64;
+    return instruction(g, op, args, result);
+  int words = type->width / 64 + 1; // with room for a sign
+  bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
   LLVMTypeRef padded = LLVMIntTypeInContext(g->llvm, 64 * (unsigned)words);
   Parts slots = {0};
   FOR_EACH (arg, args) {
     PUSH(g->ctx, slots, entry_alloca(g, padded));
-    LLVMBuildStore(g->b, LLVMBuildZExt(g->b, arg, padded, ""), LAST(slots));
+    LLVMBuildStore(g->b, LLVMBuildIntCast2(g->b, arg, padded, is_signed, ""), LAST(slots));
   }
   PUSH(g->ctx, slots, int64(g, words));
-  call_external(g, "mlirc_multiply_wide", NULL, slots);
-  return LLVMBuildLoad2(g->b, result, slots.at[0], "");
+  call_external(g, opcode == LLVMMul ? "mlirc_multiply_wide" : "mlirc_divide_wide", NULL, slots);
+  return LLVMBuildLoad2(g->b, result, slots.at[opcode == LLVMSRem || opcode == LLVMURem], "");
 }
 
 // Any number leaves 0 when divided by -1, but for the minimum LLVM makes that undefined.
@@ -43,7 +47,7 @@ static LLVMValueRef signed_remainder(Generator *g, const Op *op, Parts args, LLV
   if (op->code != OP_LLVM_SREM)
     divisor = LLVMBuildSelect(g->b, LLVMBuildICmp(g->b, LLVMIntEQ, divisor, minus_one, ""),
                               LLVMConstNeg(minus_one), divisor, "");
-  return LLVMBuildSRem(g->b, args.at[0], divisor, "");
+  return multiply_or_divide(g, op, PARTS(args.at[0], divisor), result);
 }
 
 static LLVMValueRef intrinsic(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
@@ -152,14 +156,14 @@ static LLVMValueRef selection(Generator *g, const Op *op, Parts args, LLVMTypeRe
 static const Recipe recipes[OP_COUNT] = {
     [OP_ARITH_ADDI] = INSTRUCTION(Add),
     [OP_ARITH_SUBI] = INSTRUCTION(Sub),
-    [OP_ARITH_MULI] = SPECIAL(product),
+    [OP_ARITH_MULI] = {multiply_or_divide, LLVMMul, NULL},
     [OP_ARITH_SHLI] = INSTRUCTION(Shl),
     [OP_ARITH_SHRSI] = INSTRUCTION(AShr),
     [OP_ARITH_SHRUI] = INSTRUCTION(LShr),
-    [OP_ARITH_DIVSI] = INSTRUCTION(SDiv),
-    [OP_ARITH_DIVUI] = INSTRUCTION(UDiv),
-    [OP_ARITH_REMSI] = SPECIAL(signed_remainder),
-    [OP_ARITH_REMUI] = INSTRUCTION(URem),
+    [OP_ARITH_DIVSI] = {multiply_or_divide, LLVMSDiv, NULL},
+    [OP_ARITH_DIVUI] = {multiply_or_divide, LLVMUDiv, NULL},
+    [OP_ARITH_REMSI] = {signed_remainder, LLVMSRem, NULL},
+    [OP_ARITH_REMUI] = {multiply_or_divide, LLVMURem, NULL},
     [OP_ARITH_ANDI] = INSTRUCTION(And),
     [OP_ARITH_ORI] = INSTRUCTION(Or),
     [OP_ARITH_XORI] = INSTRUCTION(Xor),

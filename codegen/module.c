@@ -6,6 +6,19 @@
 #include "lower/heat/heat.h"
 #include "lower/simplify/symbols.h"
 
+// Closely enough, and without overflow.
+static double count_scalars(const Type *type) {
+  double count = type->kind == TYPE_LLVM_STRUCT ? 0 : 1;
+  if (type->kind == TYPE_LLVM_ARRAY)
+    return (double)type->shape.at[0] * count_scalars(type->element);
+  FOR_EACH (member, count ? NO_TYPES : type->members)
+    count += count_scalars(member);
+  return count;
+}
+
+// LLVM gives each scalar of such a value an instruction, and fails beyond 65,535 of them.
+static bool is_huge_aggregate(const Type *type) { return count_scalars(type) > MAX_VALUE_SCALARS; }
+
 void generate_op(Generator *g, const Op *op) {
   static Emitter *const *const tables[] = {memref_emitters,  control_emitters, function_emitters,
                                            complex_emitters, vector_emitters,  llvm_emitters,
@@ -13,6 +26,8 @@ void generate_op(Generator *g, const Op *op) {
   g->loc = op->loc;
   if (has_trait(op, CONSTANT))
     return;
+  REQUIRE(op, !touches(op, is_huge_aggregate) || !enclosing(op, FUNCTION),
+          "needs a value of more than %d scalars, which is mlirc's limit", MAX_VALUE_SCALARS);
   locate_op(g, op);
   if (emit_elementwise(g, op))
     return;

@@ -27,11 +27,10 @@ static LLVMTypeRef struct_of(const Generator *g, LLVMTypes members, bool packed)
 }
 
 static LLVMTypeRef vector_llvm_type(Generator *g, const Type *type) {
-  enum { MOST_ELEMENTS = 32768 };
-  if ((uint64_t)element_count(type) > MOST_ELEMENTS)
+  if ((uint64_t)element_count(type) > MAX_VALUE_SCALARS)
     error_at(g->ctx, g->loc,
              "mlirc can pass, carry or store as one value only vectors of at most %d elements",
-             MOST_ELEMENTS);
+             MAX_VALUE_SCALARS);
   int rank = rank_of(type);
   LLVMTypeRef nested =
       LLVMVectorType(llvm_type(g, type->element), rank ? (unsigned)LAST(type->shape) : 1);

@@ -2,6 +2,7 @@
 
 #include "driver/entry_data.h"
 #include "driver/merge.h"
+#include "driver/splats.h"
 #include "frontend/ir/verify.h"
 #include "lower/emit/control.h"
 #include "lower/emit/print.h"
@@ -103,6 +104,8 @@ void add_entry(Op *module, const char *name, EntryFlags flags) {
             .attrs = NAMED({"sym_name", string_attr(ctx, ENTRY_SYMBOL)},
                            {"function_type", type_attr(function_type(ctx, NO_TYPES, TYPES(i32)))}));
   b.block = region_add_block(entry->regions.at[0], block_create(ctx, NO_TYPES));
+  if (flags & ENTRY_ALONE)
+    fill_splat_globals(&b, module);
   run_constructors(&b, module);
   Types results = signature_of(function)->results;
   bool returns_status = !(flags & ENTRY_PRINTS_STATUS) && same_text(name, "main") &&

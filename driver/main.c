@@ -11,6 +11,7 @@
 #include "driver/header.h"
 #include "driver/jit_trace.h"
 #include "driver/link.h"
+#include "driver/lld.h"
 #include "driver/merge.h"
 #include "driver/pipeline.h"
 #include "driver/runner.h"
@@ -121,6 +122,7 @@ static int execute(Context *ctx, int argc, const char **argv) {
   if (options->command < COMMAND_JIT_SUPPORT)
     read_inputs(ctx, options);
   LLVMInstallFatalErrorHandler(on_llvm_error);
+  call_when_out_of_memory(out_of_memory);
   switch (options->command) {
   case COMMAND_EXECUTABLE: build_executable(ctx, options); break;
   case COMMAND_SHARED:

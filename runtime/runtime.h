@@ -27,8 +27,8 @@ typedef void Task(void *captures, int64_t index);
 EXPORT void mlirc_run_tasks(Task *task, void *captures, int64_t count);
 EXPORT int64_t mlirc_thread_count(void);
 
-// Sets bytes to zero, on several threads if there are many.
-EXPORT void mlirc_clear(void *start, int64_t size);
+// Repeats the pattern's bytes over `size` bytes, on several threads if there are many.
+EXPORT void mlirc_fill(void *start, int64_t size, uint64_t pattern);
 
 // A float that an entry function returned, as mlir-runner prints it.
 EXPORT void mlirc_print_result(double value);

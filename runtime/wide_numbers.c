@@ -1,9 +1,11 @@
-// Multiplying and printing numbers of more than 64 bits, which come as little-endian words.
+// Multiplying, dividing and printing numbers of more than 64 bits, which come as little-endian
+// words.
 #include <inttypes.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "runtime/runtime.h"
 
@@ -19,6 +21,53 @@ EXPORT void mlirc_multiply_wide(uint64_t *a, const uint64_t *b, int64_t count) {
   }
 }
 
+static bool is_negative(const uint64_t *words, int64_t count) {
+  return (int64_t)words[count - 1] < 0;
+}
+
+static void negate_if(bool wanted, uint64_t *words, int64_t count) {
+  bool carry = true;
+  for (int64_t i = 0; wanted && i < count; i++) {
+    words[i] = ~words[i] + carry;
+    carry = carry && !words[i];
+  }
+}
+
+static void shift_in(uint64_t *words, int64_t count, uint64_t bit) {
+  for (int64_t i = count - 1; i >= 0; i--)
+    words[i] = words[i] << 1 | (i ? words[i - 1] >> 63 : bit);
+}
+
+// `a -= b`, unless that would be negative.
+static bool try_subtracting(uint64_t *a, const uint64_t *b, int64_t count) {
+  int64_t top = count - 1;
+  while (top && a[top] == b[top])
+    top--;
+  bool fits = a[top] >= b[top], borrow = false;
+  for (int64_t i = 0; fits && i < count; i++) {
+    unsigned __int128 difference = (unsigned __int128)a[i] - b[i] - borrow;
+    a[i] = (uint64_t)difference;
+    borrow = difference >> 64;
+  }
+  return fits;
+}
+
+// Signed: `a` gets the quotient, and `b` the remainder.
+EXPORT void mlirc_divide_wide(uint64_t *a, uint64_t *b, int64_t count) {
+  bool a_is_negative = is_negative(a, count), b_is_negative = is_negative(b, count);
+  negate_if(a_is_negative, a, count);
+  negate_if(b_is_negative, b, count);
+  uint64_t rest[count];
+  memset(rest, 0, sizeof rest);
+  for (int64_t bit = 0; bit < 64 * count; bit++) {
+    shift_in(rest, count, is_negative(a, count));
+    shift_in(a, count, try_subtracting(rest, b, count));
+  }
+  memcpy(b, rest, sizeof rest);
+  negate_if(a_is_negative != b_is_negative, a, count);
+  negate_if(a_is_negative, b, count);
+}
+
 // Divides in place, and returns the remainder.
 static uint64_t divide(uint64_t *words, int64_t count, uint64_t divisor) {
   unsigned __int128 rest = 0;
@@ -32,14 +81,9 @@ static uint64_t divide(uint64_t *words, int64_t count, uint64_t divisor) {
 
 // The words are in two's complement, and are overwritten.
 EXPORT void mlirc_print_wide_integer(uint64_t *words, int64_t count) {
-  if ((int64_t)words[count - 1] < 0) {
+  if (is_negative(words, count))
     putchar('-');
-    bool carry = true;
-    for (int64_t i = 0; i < count; i++) {
-      words[i] = ~words[i] + carry;
-      carry = carry && !words[i];
-    }
-  }
+  negate_if(is_negative(words, count), words, count);
   uint64_t *groups = mlirc_allocate(2 * (uint64_t)count * sizeof *groups, 0, "vector.print");
   int64_t group_count = 0;
   do {

@@ -9,5 +9,6 @@ enum {
   MAX_AFFINE_NAMES = 4096,      // the dimensions, or the symbols, of one map
   MAX_ALIAS_GROWTH = 64,        // written out, aliases may make a file this many times as long,
   MAX_ALIAS_SLACK = 16 << 20,   // plus this many bytes
+  MAX_VALUE_SCALARS = 32768,    // in a vector or aggregate that LLVM gets as one value
   MAX_SPREAD_BYTES = 256 << 20, // of a splat or sparse constant whose elements are all written out
 };

@@ -39,12 +39,15 @@ static void advise(void *memory, size_t size, size_t page, int advice) {
     madvise((char *)memory + skipped, (size - skipped) & -page, advice);
 }
 
+void out_of_memory(void) {
+  fputs("mlirc: error: out of memory\n", stderr);
+  _exit(1);
+}
+
 static char *add_chunk(Arena *arena, size_t size) {
   ArenaChunk *chunk = size < PTRDIFF_MAX / 2 ? calloc(1, sizeof(ArenaChunk) + size) : NULL;
-  if (!chunk) {
-    fputs("mlirc: error: out of memory\n", stderr);
-    exit(1);
-  }
+  if (!chunk)
+    out_of_memory();
   advise(chunk, size, HUGE_PAGE_SIZE, MADV_HUGEPAGE);
   *chunk = (ArenaChunk){arena->chunks, size};
   arena->chunks = chunk;

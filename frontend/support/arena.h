@@ -15,7 +15,10 @@ typedef struct {
 
 __attribute__((returns_nonnull)) void *arena_alloc_slowly(Arena *arena, size_t size);
 
-// Never returns NULL: running out of memory ends the process with status 1.
+// Says so, and ends the process with status 1.
+_Noreturn void out_of_memory(void);
+
+// Never returns NULL.
 __attribute__((returns_nonnull)) static inline void *arena_alloc(Arena *arena, size_t size) {
   if (!arena->next || size >= (size_t)(arena->end - arena->next))
     return arena_alloc_slowly(arena, size);

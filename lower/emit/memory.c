@@ -147,6 +147,19 @@ Op *fill(Builder *b, Value *value, Value *dest) {
   return op;
 }
 
+bool fits_fill_pattern(const Attr *number) {
+  return is_zero_attr(number) || ((number->kind == ATTR_INTEGER || number->kind == ATTR_FLOAT) &&
+                                  sizeof(int64_t) % number->bytes.size == 0);
+}
+
+void fill_bytes(Builder *b, Value *address, Value *size, const Attr *number) {
+  int64_t pattern = 0;
+  for (size_t at = 0; !is_zero_attr(number) && at < sizeof pattern; at += number->bytes.size)
+    memcpy((char *)&pattern + at, number->bytes.at, number->bytes.size);
+  call_runtime(b, "mlirc_fill", VALUES(address, size, number_of(integer_type(b->ctx, 64), pattern)),
+               NO_TYPES);
+}
+
 Value *filled_value(const Op *op) {
   if (op->code != OP_LINALG_GENERIC || op_group(op, "outputs").count != 1 ||
       !overwrites_operand(op, input_count(op)) || op_body(op, 0)->first != op_body(op, 0)->last)

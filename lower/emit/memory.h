@@ -54,6 +54,10 @@ Value *constant_buffer(Builder *b, const Attr *elements);
 // A linalg.generic that sets every element of a tensor or memref.
 Op *fill(Builder *b, Value *value, Value *dest);
 
+// Has the runtime repeat a number that fits, from an address on.
+bool fits_fill_pattern(const Attr *number);
+void fill_bytes(Builder *b, Value *address, Value *size, const Attr *number);
+
 // What `op` fills its one output with, if it is such a generic; else NULL.
 Value *filled_value(const Op *op);
 

@@ -18,13 +18,13 @@ static const Type *lanes_of(const Op *op) {
 }
 
 // A piece of such an op is the same op, a little further on. Only pure ops share a loop.
-static bool is_masked_row(const Op *op) {
+static bool goes_by_pieces(const Op *op) {
   switch (op->code) {
-  case OP_VECTOR_CREATE_MASK:
   case OP_VECTOR_GATHER:
+  case OP_VECTOR_SCATTER: return is_large_vector(lanes_of(op));
+  case OP_VECTOR_CREATE_MASK:
   case OP_VECTOR_MASKEDLOAD:
-  case OP_VECTOR_MASKEDSTORE:
-  case OP_VECTOR_SCATTER: return is_large_vector(lanes_of(op)) && rank_of(lanes_of(op)) == 1;
+  case OP_VECTOR_MASKEDSTORE: return is_large_vector(lanes_of(op)) && rank_of(lanes_of(op)) == 1;
   default: return false;
   }
 }
@@ -62,7 +62,7 @@ static Run start_run(Builder *b, Op *first) {
   Run run = {.buffers = scratch_map(b->ctx)};
   Map members = scratch_map(b->ctx);
   for (Op *op = first;
-       op == first || (op && !is_masked_row(first) && is_lane_by_lane(op, lanes_of(first)->shape));
+       op == first || (op && !goes_by_pieces(first) && is_lane_by_lane(op, lanes_of(first)->shape));
        op = op->next) {
     PUSH(b->ctx, run.ops, op);
     map_add(&members, op);
@@ -198,11 +198,32 @@ static void require_sizes(const Op *op, Values values) {
             MOST_LANES);
 }
 
+// Transfers take the bounds from such a mask, and never need its lanes.
+static bool only_masks_transfers(const Op *mask) {
+  FOR_EACH_USE (use, op_result(mask))
+    if (use->user->code != OP_VECTOR_TRANSFER_READ && use->user->code != OP_VECTOR_TRANSFER_WRITE)
+      return false;
+  return true;
+}
+
+static void combine_mask_dims(Builder *b, Op *op) {
+  Ints shape = result_type(op)->shape;
+  Value *all = NULL;
+  for (int dim = 0; dim < shape.count; dim++) {
+    Value *mask =
+        spread_vector(b, lane_mask(b, op->operands.at[dim], shape.at[dim]), INTS(dim), shape);
+    all = all ? binary(b, OP_ARITH_ANDI, all, mask) : mask;
+  }
+  replace_with_fixed(b, op, VALUES(all));
+}
+
 void expand_large_vector_op(Builder *b, Op *op) {
   require_sizes(op, op->operands);
   require_sizes(op, op->results);
+  if (op->code == OP_VECTOR_CREATE_MASK && only_masks_transfers(op))
+    return;
   bool makes_large = op->results.count && is_large_vector(result_type(op));
-  if (is_masked_row(op) || (makes_large && is_lane_by_lane(op, result_type(op)->shape))) {
+  if (goes_by_pieces(op) || (makes_large && is_lane_by_lane(op, result_type(op)->shape))) {
     loop_over_lanes(b, op);
     return;
   }
@@ -217,6 +238,10 @@ void expand_large_vector_op(Builder *b, Op *op) {
   case OP_VECTOR_TRANSPOSE:
     if (makes_large || is_large_buffer(operand))
       read_from_operand(b, op);
+    break;
+  case OP_VECTOR_CREATE_MASK:
+    if (makes_large)
+      combine_mask_dims(b, op);
     break;
   case OP_VECTOR_SHAPE_CAST:
     if (is_large_buffer(operand)) {

@@ -32,28 +32,30 @@ static void erase_if_unused(Value *memref) {
   op_erase(memref->op);
 }
 
-// A call costs LLVM far less than loops do, and pays for itself on all but short buffers.
-static bool only_clears(const Op *op, const LowerOptions *options) {
+// A call costs LLVM far less than loops do. It is as fast for zeros, unless they are few.
+static bool is_left_to_runtime(const Op *op, const LowerOptions *options) {
   enum { LEAST_ELEMENTS = 1024 };
   const Value *value = options->optimize ? filled_value(op) : NULL;
   const Attr *number = value ? constant_of(value) : NULL;
-  const Type *type = number ? LAST(op->operands)->type : NULL;
-  return number && is_zero_attr(number) && is_contiguous(type) && !type->memory_space &&
-         !is_in_task(op) &&
-         ((uint64_t)element_count(type) >= LEAST_ELEMENTS || is_cold(op, options));
+  if (!number || !fits_fill_pattern(number))
+    return false;
+  const Type *type = LAST(op->operands)->type;
+  bool is_as_fast = is_zero_attr(number) && (uint64_t)element_count(type) >= LEAST_ELEMENTS;
+  return is_contiguous(type) && !type->memory_space && !is_in_task(op) &&
+         (is_as_fast || is_cold(op, options));
 }
 
-static void call_clear(Op *op, const LowerOptions *options) {
+static void fill_in_runtime(Op *op, const LowerOptions *options) {
   Builder b = builder_before(op);
   Value *memref = LAST(op->operands), *start = address_of(&b, memref);
   Value *size = mul(&b, size_of(&b, memref), idx(&b, storage_size(memref->type->element)));
-  call_runtime(&b, "mlirc_clear", VALUES(start, size), NO_TYPES);
-  remark(op, options, "cleared by the runtime");
+  fill_bytes(&b, start, size, constant_of(filled_value(op)));
+  remark(op, options, "filled by the runtime");
   op_erase(op);
 }
 
 static void schedule_group(Group group, const LowerOptions *options) {
-  if (!group.initial && only_clears(group.op, options))
+  if (!group.initial && is_left_to_runtime(group.op, options))
     return; // until the end, since a buffer whose address is taken hides its uses
   const char *reason = why_plain(group.op, options);
   if (reason) {
@@ -113,6 +115,6 @@ void schedule(Op *module, const LowerOptions *options) {
   schedule_within(module, options);
   WALK (op, module)
     if (op->code == OP_LINALG_GENERIC)
-      call_clear(op, options);
+      fill_in_runtime(op, options);
   remove_unused_buffers(module);
 }

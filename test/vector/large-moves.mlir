@@ -85,6 +85,12 @@ func.func private @work(%n: index, %bound: index) attributes {no_inline} {
   vector.scatter %memory[%c0][%reversed], %mask, %a : memref<1100xi32>, !row, !mask, !row
   %all = vector.load %memory[%c0] : memref<1100xi32>, !row
   call @show(%all) : (!row) -> ()
+  %corner = vector.create_mask %n, %n : vector<100x11xi1>
+  %grid = vector.shape_cast %reversed : !row to vector<100x11xi32>
+  %picked = vector.gather %memory[%c0][%grid], %corner, %grid
+      : memref<1100xi32>, vector<100x11xi32>, vector<100x11xi1>, vector<100x11xi32> into vector<100x11xi32>
+  %flat = vector.shape_cast %picked : vector<100x11xi32> to !row
+  call @show(%flat) : (!row) -> ()
   memref.dealloc %memory : memref<1100xi32>
   return
 }
@@ -105,3 +111,4 @@ func.func @main() {
 // CHECK-NEXT: 441059902
 // CHECK-NEXT: 210365025
 // CHECK-NEXT: 216515197
+// CHECK-NEXT: 220927436

@@ -85,10 +85,10 @@ def integer_ops(w):
 
 
 def integers():
-    for width in (3, 33, 64, 130, 600):
+    for width in (3, 33, 64, 130, 600, 640):
         top, kind = 1 << width - 1, f"i{width}"
         for op, compute in integer_ops(width).items():
-            if width > 512 and op != "arith.muli":
+            if width > 512 and not any(word in op for word in ("muli", "div", "rem")):
                 continue
             arity = 1 if op.startswith(("math.a", "math.c")) else 2
             rows = [
