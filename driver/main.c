@@ -108,6 +108,11 @@ static void optimize_and_print(Context *ctx, const Options *options) {
                 options->print_generic ? write_generic : write_custom, module);
 }
 
+static void list_ops(void) {
+  for (OpCode code = OP_NONE + 1; code < OP_COUNT; code++)
+    puts(op_info(code)->name);
+}
+
 // Such as an instruction that the target lacks. Any thread may get here.
 static void on_llvm_error(const char *reason) {
   fprintf(stderr, "mlirc: error: LLVM cannot compile the program: %s\n", reason);
@@ -133,6 +138,7 @@ static int execute(Context *ctx, int argc, const char **argv) {
   case COMMAND_OPT: optimize_and_print(ctx, options); break;
   case COMMAND_RUNNER: return run_as_runner(ctx, options);
   case COMMAND_JIT_SUPPORT: puts("true"); break;
+  case COMMAND_LIST_OPS: list_ops(); break;
   case COMMAND_HELP: print_help(options); break;
   case COMMAND_VERSION: puts("mlirc " MLIRC_VERSION " (LLVM " LLVM_VERSION_STRING ")"); break;
   }

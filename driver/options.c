@@ -83,6 +83,8 @@ static const Flag flags[] = {
     {BOTH, "--print-ir-after", "STAGE", "print the IR to standard error after a stage", TAKES_TEXT,
      FIELD(print_ir_after)},
     {BOTH, "--time-passes", NULL, "tell how long each stage takes", SETS_FLAG, FIELD(time_passes)},
+    {COMPILER, "--list-ops", NULL, "print the name of every op that mlirc knows", SETS_COMMAND,
+     COMMAND_LIST_OPS},
     {BOTH, "--help", NULL, "print this text", SETS_COMMAND, COMMAND_HELP},
     {BOTH, "-h", NULL, NULL, SETS_COMMAND, COMMAND_HELP},
     {BOTH, "--version", NULL, "print the version", SETS_COMMAND, COMMAND_VERSION},

@@ -2,13 +2,18 @@
 // broadcasts of dynamic sizes that way. As an input, it can be fused and vectorized.
 #include "lower/fuse/fuse.h"
 
+static bool is_same_size(const Value *a, const Value *b) {
+  return a == b || (defined_by(a, OP_TENSOR_DIM) && defined_by(b, OP_TENSOR_DIM) &&
+                    SAME_LIST(a->op->operands, b->op->operands));
+}
+
 // `size == 1 ? 0 : i` is just i in a loop of that size.
 static const Value *without_broadcast(const Value *index, Values sizes) {
   const Op *select = defined_by(index, OP_ARITH_SELECT);
   const Op *test = select ? defined_by(select->operands.at[0], OP_ARITH_CMPI) : NULL;
   const Op *loop = select ? defined_by(select->operands.at[2], OP_LINALG_INDEX) : NULL;
   bool same = test && loop && op_int(test, "predicate") == CMP_EQ &&
-              test->operands.at[0] == sizes.at[op_int(loop, "dim")] &&
+              is_same_size(test->operands.at[0], sizes.at[op_int(loop, "dim")]) &&
               known_int(test->operands.at[1]) == 1 && !known_int(select->operands.at[1]);
   return same ? op_result(loop) : index;
 }
@@ -21,7 +26,7 @@ static const Attr *map_of_extract(Builder *b, const Op *generic, const Op *extra
   FOR_EACH (index, op_group(extract, "indices")) {
     const Op *loop = defined_by(without_broadcast(index, sizes), OP_LINALG_INDEX);
     Value *size = dim_of(b, source, subscripts.count);
-    if (loop && loop->block == extract->block && size == sizes.at[op_int(loop, "dim")])
+    if (loop && loop->block == extract->block && is_same_size(size, sizes.at[op_int(loop, "dim")]))
       PUSH(b->ctx, subscripts, affine_dim(b->ctx, (int)op_int(loop, "dim")));
     else if (!known_int(index) && known_int(size) == 1)
       PUSH(b->ctx, subscripts, affine_constant(b->ctx, 0));

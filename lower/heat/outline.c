@@ -7,8 +7,9 @@
 // What lives on the stack must stay in the frame of those that use it. Tasks are functions of
 // their own, so they gain nothing from the code around them.
 static bool may_move(const Op *op, const Op *loop) {
-  if (!op || op->loc.at != loop->loc.at || is_task_loop(loop) || has_trait(op, TERMINATOR) ||
-      op->code == OP_MEMREF_ALLOCA || op->code == OP_LLVM_ALLOCA)
+  if (!op || op->loc.at != loop->loc.at || op->loc.inlined != loop->loc.inlined ||
+      is_task_loop(loop) || has_trait(op, TERMINATOR) || op->code == OP_MEMREF_ALLOCA ||
+      op->code == OP_LLVM_ALLOCA)
     return false;
   FOR_EACH (result, op->results)
     if (is_unranked(result->type))

@@ -1,10 +1,11 @@
-// Inlining pays in two cases: a small function that calls nothing, and a function on tensors with
-// one caller, whose shapes and buffers the later stages then see whole. Neither can recurse.
+// Inlining pays for a small function that calls nothing, for a layer whose weights can then be
+// packed, and for a function on tensors with one caller, whose shapes and buffers the later stages
+// then see whole. None of them can recurse.
 #include "frontend/ir/builder.h"
 #include "lower/passes.h"
 #include "lower/simplify/symbols.h"
 
-enum { SMALL_FUNCTION = 32, ROUNDS = 4 };
+enum { SMALL_FUNCTION = 32, LARGEST_LAYER = 1024, LEAST_WEIGHTS = 4096, ROUNDS = 4 };
 
 typedef struct {
   int references, size;
@@ -45,6 +46,16 @@ static bool passes_tensors(const Op *call) {
   return false;
 }
 
+// Weights of its own take more text than the copy of a layer has ops.
+static bool passes_own_weights(const Op *call) {
+  FOR_EACH (value, call->operands) {
+    const Attr *contents = is_tensor(value->type) ? constant_of(value) : NULL;
+    if (contents && contents->bytes.size >= LEAST_WEIGHTS && has_one_use(value))
+      return true;
+  }
+  return false;
+}
+
 // `loc`, as reached through `call`.
 static Loc inlined_loc(Context *ctx, Loc loc, const InlinedCall *call, Map *extended) {
   if (!loc.inlined)
@@ -79,17 +90,19 @@ static bool inline_call(Op *call, Map *summaries) {
       op_body(callee, 0)->last->code != OP_FUNC_RETURN || op_attr(callee, "no_inline") ||
       op_attr(call, "no_inline") || op_parent(callee) != enclosing(call, SYMBOL_TABLE))
     return false;
-  bool is_small = !summary->has_calls && !summary->has_regions && summary->size <= SMALL_FUNCTION;
-  if (!is_small && (summary->references != 1 || is_public(callee) || !passes_tensors(call)))
+  bool is_small = !summary->has_regions && summary->size <= SMALL_FUNCTION;
+  bool is_layer = summary->size <= LARGEST_LAYER && passes_own_weights(call);
+  bool copies = !summary->has_calls && (is_small || is_layer);
+  if (!copies && (summary->references != 1 || is_public(callee) || !passes_tensors(call)))
     return false;
   Builder b = builder_before(call);
   const Op *previous = call->prev;
   Block *body = op_body(callee, 0);
   Values results =
-      is_small ? clone_body(&b, body, call->operands) : inline_body(&b, body, call->operands);
+      copies ? clone_body(&b, body, call->operands) : inline_body(&b, body, call->operands);
   mark_inlined(previous, call, callee);
   op_replace(call, results);
-  if (!is_small)
+  if (!copies)
     op_erase(callee);
   return true;
 }
