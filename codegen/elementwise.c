@@ -38,7 +38,8 @@ static LLVMValueRef multiply_or_divide(Generator *g, const Op *op, Parts args, L
   }
   PUSH(g->ctx, slots, int64(g, words));
   call_external(g, opcode == LLVMMul ? "mlirc_multiply_wide" : "mlirc_divide_wide", NULL, slots);
-  return LLVMBuildLoad2(g->b, result, slots.at[opcode == LLVMSRem || opcode == LLVMURem], "");
+  LLVMValueRef slot = slots.at[opcode == LLVMSRem || opcode == LLVMURem];
+  return LLVMBuildTrunc(g->b, LLVMBuildLoad2(g->b, padded, slot, ""), result, "");
 }
 
 // Any number leaves 0 when divided by -1, but for the minimum LLVM makes that undefined.

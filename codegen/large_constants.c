@@ -71,14 +71,15 @@ static Contents lay_out(const Op *module) {
   return contents;
 }
 
-// The object is an ELF header, a symbol table, its names, and the section headers.
-void reserve_constants(const Op *module, Objects *objects) {
+// The object is an ELF header, perhaps the bytes, a symbol table, its names, and section headers.
+void add_constants_object(const Op *module, Objects *objects, bool is_hollow) {
   Contents contents = lay_out(module);
   if (!contents.size)
     return;
   Elf64_Shdr sections[SECTION_COUNT] = {0};
-  sections[SECTION_DATA] = (Elf64_Shdr){add_name(&contents, SECTION_NAME), SHT_NOBITS, SHF_ALLOC,
-                                        .sh_size = contents.size, .sh_addralign = DATA_ALIGNMENT};
+  sections[SECTION_DATA] =
+      (Elf64_Shdr){add_name(&contents, SECTION_NAME), is_hollow ? SHT_NOBITS : SHT_PROGBITS,
+                   SHF_ALLOC, .sh_size = contents.size, .sh_addralign = DATA_ALIGNMENT};
   sections[SECTION_SYMBOLS] = (Elf64_Shdr){
       add_name(&contents, ".symtab"), SHT_SYMTAB,   .sh_size = LIST_SIZE(contents.symbols),
       .sh_link = SECTION_NAMES,       .sh_info = 1, .sh_addralign = 8,
@@ -87,7 +88,7 @@ void reserve_constants(const Op *module, Objects *objects) {
       (Elf64_Shdr){add_name(&contents, ".strtab"), SHT_STRTAB, .sh_addralign = 1};
   sections[SECTION_NAMES].sh_size = contents.names.size;
   size_t size = sizeof(Elf64_Ehdr);
-  for (int i = SECTION_SYMBOLS; i < SECTION_COUNT; i++) {
+  for (int i = is_hollow ? SECTION_SYMBOLS : SECTION_DATA; i < SECTION_COUNT; i++) {
     sections[i].sh_offset = aligned(size, DATA_ALIGNMENT);
     size = sections[i].sh_offset + sections[i].sh_size;
   }
@@ -100,6 +101,9 @@ void reserve_constants(const Op *module, Objects *objects) {
   size = header.e_shoff + sizeof sections;
   char *file = arena_alloc(&module->ctx->arena, size);
   memcpy(file, &header, sizeof header);
+  char *next = file + sections[SECTION_DATA].sh_offset;
+  FOR_EACH (piece, is_hollow ? (FilePieces){0} : contents.pieces)
+    next = mempcpy(next, piece.at, piece.size);
   memcpy(file + sections[SECTION_SYMBOLS].sh_offset, contents.symbols.at,
          LIST_SIZE(contents.symbols));
   memcpy(file + sections[SECTION_NAMES].sh_offset, contents.names.at, contents.names.size);
@@ -112,7 +116,7 @@ typedef LIST(Elf64_Phdr) Segments;
 // lld ends a segment with such a section, as it does with .bss.
 static Elf64_Phdr *segment_ending_with(Segments segments, const Elf64_Shdr *section) {
   for (Elf64_Phdr *segment = segments.at; segment < segments.at + segments.count; segment++)
-    if (segment->p_type == PT_LOAD && section->sh_type == SHT_NOBITS &&
+    if (segment->p_type == PT_LOAD &&
         segment->p_vaddr + segment->p_memsz == section->sh_addr + section->sh_size)
       return segment;
   BUG("no segment ends with the large constants");
@@ -122,7 +126,7 @@ static Elf64_Phdr *segment_ending_with(Segments segments, const Elf64_Shdr *sect
 FilePieces insert_constants(const Op *module, Bytes executable) {
   Context *ctx = module->ctx;
   unsigned index = find_section(executable, SECTION_NAME);
-  if (!index)
+  if (sections_of(executable).at[index].sh_type != SHT_NOBITS)
     return in_one_piece(ctx, executable);
   char *file = arena_copy(&ctx->arena, executable.at, executable.size);
   Elf64_Ehdr *header = (void *)file;

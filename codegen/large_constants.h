@@ -8,16 +8,11 @@
 // From the interned linker name of each to its bytes, aligned.
 Map constant_addresses(const Op *module);
 
-// Adds an object, if one is needed, that takes their addresses but no room in a file.
-void reserve_constants(const Op *module, Objects *objects);
+// Adds an object that defines them, if there are any. A hollow one has no bytes, and is for a link
+// whose layout no input or option of the user's can change.
+void add_constants_object(const Op *module, Objects *objects, bool is_hollow);
 
-// The contents of a file, end to end.
-typedef LIST(Bytes) FilePieces;
-
-static inline FilePieces in_one_piece(Context *ctx, Bytes contents) {
-  return COPY(ctx, ((FilePieces){&contents, 1, 0}));
-}
-
+// Fills in what a hollow object has left out.
 FilePieces insert_constants(const Op *module, Bytes executable);
 
 // What the linker calls a private symbol that several parts use. No library has such a name.

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "codegen/backend.h"
+#include "codegen/large_constants.h"
 #include "codegen/site_table.h"
 #include "driver/files.h"
 #include "driver/jit_trace.h"
@@ -93,7 +94,7 @@ FilePieces compile_executable(Op *module, const Options *options) {
   Machine machine = lower_for(module, options, FOR_EXECUTABLE);
   Objects objects = compile_in_parts(module, &machine);
   PUSH(module->ctx, objects, site_tables_object(module->ctx, objects, &machine));
-  reserve_constants(module, &objects);
+  add_constants_object(module, &objects, !options->link_inputs.count);
   return insert_constants(module,
                           link_executable(module->ctx, options, objects, machine.cpu_features));
 }

@@ -1,7 +1,6 @@
 // From files to machine code: the steps that the commands share.
 #pragma once
 
-#include "codegen/large_constants.h"
 #include "driver/entry.h"
 #include "driver/options.h"
 

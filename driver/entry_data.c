@@ -281,7 +281,7 @@ static void require_carriers(const Op *function, Types types, const char *role) 
       error_at(
           function->ctx, function->loc,
           "the entry function '%s' has %s of the type %s, but expected a number of up to 64 bits, "
-          "or a ranked tensor, memref or vector of those",
+          "a complex<f32> or complex<f64>, or a ranked tensor, memref or vector of those",
           symbol_name(function), role, type_text(type));
 }
 

@@ -53,7 +53,12 @@ void read_source(Context *ctx, const char *path, const char *name) {
   add_source(ctx, name, file.text)->is_mapped = file.is_mapped;
 }
 
-static void write_each(FILE *stream, const void *pieces) {
+static void write_bytes(FILE *stream, const void *contents) {
+  const Bytes *bytes = contents;
+  fwrite(bytes->at, 1, bytes->size, stream);
+}
+
+static void write_and_discard(FILE *stream, const void *pieces) {
   FOR_EACH (piece, *(const FilePieces *)pieces) {
     fwrite(piece.at, 1, piece.size, stream);
     discard_pages((char *)piece.at, piece.size);
@@ -66,13 +71,14 @@ void stream_output(Context *ctx, const char *path, void (*write)(FILE *, const v
     file_error(ctx, "write", path);
 }
 
-void write_pieces(Context *ctx, const char *path, FilePieces contents, bool executable) {
-  if (!mlirc_replace_file(path, executable, write_each, &contents))
+void write_and_discard_program(Context *ctx, const char *path, FilePieces contents) {
+  if (!mlirc_replace_file(path, true, write_and_discard, &contents))
     file_error(ctx, "write", path);
 }
 
 void write_output(Context *ctx, const char *path, Bytes contents, bool executable) {
-  write_pieces(ctx, path, in_one_piece(ctx, contents), executable);
+  if (!mlirc_replace_file(path, executable, write_bytes, &contents))
+    file_error(ctx, "write", path);
 }
 
 int append_to(int file, Bytes contents) {

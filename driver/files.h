@@ -3,17 +3,19 @@
 
 #include <stdio.h>
 
-#include "codegen/large_constants.h"
+#include "frontend/support/diagnostic.h"
 
 // "-" is standard input. A zero byte follows the contents.
 Bytes read_file(Context *ctx, const char *path);
 void read_source(Context *ctx, const char *path, const char *name);
 
-// "-" is standard output. The memory of the contents goes back to the system as they are written.
+// "-" is standard output.
 void write_output(Context *ctx, const char *path, Bytes contents, bool executable);
-void write_pieces(Context *ctx, const char *path, FilePieces contents, bool executable);
 void stream_output(Context *ctx, const char *path, void (*write)(FILE *, const void *),
                    const void *contents);
+
+// Gives the memory of each piece back to the system once it is written.
+void write_and_discard_program(Context *ctx, const char *path, FilePieces contents);
 
 // A descriptor, which child processes inherit, of a file with these contents; or -1.
 int memory_file(Bytes contents);

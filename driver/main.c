@@ -40,7 +40,7 @@ static void build_executable(Context *ctx, const Options *options) {
   FilePieces program = options->inputs.count
                            ? compile_executable(load_inputs(ctx, 0, options->inputs.count), options)
                            : in_one_piece(ctx, link_executable(ctx, options, (Objects){0}, 0));
-  write_pieces(ctx, output, program, true);
+  write_and_discard_program(ctx, output, program);
 }
 
 // Objects and archives are lld's business, so with those the program is an executable in memory.

@@ -50,6 +50,13 @@ static inline Map scratch_map(Context *ctx) { return (Map){.arena = &ctx->scratc
 static inline Text scratch_text(Context *ctx) { return (Text){.arena = &ctx->scratch}; }
 PRINTF_LIKE(2) const char *format(Context *ctx, const char *pattern, ...);
 
+// The contents of a file, end to end.
+typedef LIST(Bytes) FilePieces;
+
+static inline FilePieces in_one_piece(Context *ctx, Bytes contents) {
+  return COPY(ctx, ((FilePieces){&contents, 1, 0}));
+}
+
 // Equal names, lists, types and attributes share an address, so that `==` compares them.
 static inline const char *intern(Context *ctx, const char *name) {
   return intern_bytes(&ctx->interner, name, strlen(name));

@@ -57,7 +57,7 @@ static bool find_written_box(const Use *use, Window *box) {
 static bool is_static_box_within(Window box, Ints shape) {
   for (int dim = 0; dim < shape.count; dim++) {
     int64_t offset = known_int(box.offsets.at[dim]), size = known_int(box.sizes.at[dim]);
-    if (offset < 0 || size < 0 || offset > shape.at[dim] - size)
+    if (offset < 0 || size < 0 || size > shape.at[dim] || offset > shape.at[dim] - size)
       return false;
   }
   return true;

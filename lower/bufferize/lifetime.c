@@ -66,6 +66,13 @@ static bool is_harmless_jump(const Aliases *aliases, const Op *op) {
          defining_block(aliases->lifetime->holder) == aliases->home->blocks.at[0];
 }
 
+static bool has_explicit_end(const Value *tensor) {
+  FOR_EACH_USE (use, tensor)
+    if (op_attr(use->user, EXPLICIT_END))
+      return true;
+  return false;
+}
+
 // The program never frees a sparse tensor's buffer, so the tensor lives as long as the local memory
 // that the buffer is stored in. Tells whether the use is one that this accounts for.
 static bool follow_through_memory(Aliases *aliases, const Use *use) {
@@ -73,6 +80,8 @@ static bool follow_through_memory(Aliases *aliases, const Use *use) {
   const Value *holder = aliases->lifetime->holder;
   if (!is_sparse(holder->type))
     return false;
+  if (frees_or_keeps(use) && has_explicit_end(holder))
+    return true;
   if (op->code == OP_MEMREF_STORE && !use_index(use)) {
     Value *memory = view_root(op->operands.at[1]);
     if (!is_allocation(memory) || memory->op->block != defining_block(holder))
@@ -82,9 +91,10 @@ static bool follow_through_memory(Aliases *aliases, const Use *use) {
   }
   if (!is_memref(used_value(use)->type->element))
     return false;
-  aliases->lifetime->escapes |= op->code == OP_MEMREF_COPY;
   if (op->code == OP_MEMREF_LOAD)
     add_memrefs(aliases, op->results);
+  else if (op->code != OP_MEMREF_STORE && op->code != OP_MEMREF_DEALLOC && !has_trait(op, FORWARDS))
+    aliases->lifetime->escapes = true;
   return op->code == OP_MEMREF_DEALLOC;
 }
 

@@ -68,6 +68,22 @@ static void rewrite_if(Builder *b, Op *op) {
   drop_unused_results(b, op);
 }
 
+static bool is_sparse_accessor(const Op *op) {
+  return has_trait(op, VIEW) && is_sparse(operand_type(op, 0)) && is_memref(result_type(op));
+}
+
+// A prefetch does nothing, but keeps the tensor until then.
+static void mark_explicit_end(Builder *b, Value *tensor) {
+  bool is_needed = false;
+  FOR_EACH_USE (use, tensor)
+    is_needed |= is_sparse_accessor(use->user) && may_outlive_holder(op_result(use->user));
+  if (!is_needed || defining_block(tensor) != b->block)
+    return;
+  Value *values = cast(b, OP_SPARSE_VALUES, tensor, array_type(tensor->type->element));
+  op_set_attr(values->op, EXPLICIT_END, unit_attr(b->ctx));
+  prefetch_element(b, values, VALUES(idx(b, 0)));
+}
+
 // Frees are placed without it. But programs also use it to free the memref behind a to_tensor.
 static void rewrite_dealloc(Builder *b, Op *op) {
   const Op *view = defined_by(op->operands.at[0], OP_BUFFERIZATION_TO_TENSOR);
@@ -81,6 +97,7 @@ static void rewrite_dealloc(Builder *b, Op *op) {
   }
   if (frees_memref)
     deallocate(b, memref);
+  mark_explicit_end(b, op->operands.at[0]);
   op_erase(op);
 }
 
@@ -152,6 +169,30 @@ static void copy_if_escaping(Op *accessor) {
   op_set_operand(contents->op, 0, view);
 }
 
+// Offsets run on from one row into the next, as upstream's vectorizer expects, so the rows must not
+// turn out to have gaps between them.
+static void flatten_gather_or_scatter(Op *op) {
+  Value *base = op->operands.at[0];
+  if (!is_tensor(base->type) || rank_of(base->type) < 2)
+    return;
+  Builder b = builder_before(op);
+  Values sizes = dims_of(&b, base);
+  Value *start = idx(&b, 0);
+  for (int dim = 0; dim < sizes.count; dim++)
+    start = add(&b, mul(&b, start, sizes.at[dim]), op_group(op, "indices").at[dim]);
+  OpParts parts = op_parts(op);
+  Value *flat = collapse_tensor(&b, base, INTS(sizes.count));
+  parts.groups.at[0] = COPY(b.ctx, VALUES(flat));
+  parts.groups.at[1] = COPY(b.ctx, VALUES(start));
+  bool scatters = op->code == OP_VECTOR_SCATTER;
+  parts.types.at[0] = scatters ? flat->type : result_type(op);
+  Value *result = op_result(build(&b, op->code, parts));
+  if (scatters)
+    result =
+        cast(&b, OP_TENSOR_CAST, expand_tensor(&b, result, INTS(sizes.count), sizes), base->type);
+  op_replace(op, VALUES(result));
+}
+
 void normalize_for_buffers(Op *module) {
   WALK (op, module) {
     FOR_EACH (region, op->regions)
@@ -159,6 +200,8 @@ void normalize_for_buffers(Op *module) {
     normalize(op);
   }
   WALK (op, module)
-    if (has_trait(op, VIEW) && is_sparse(operand_type(op, 0)) && is_memref(result_type(op)))
+    if (is_sparse_accessor(op))
       copy_if_escaping(op);
+    else if (op->code == OP_VECTOR_GATHER || op->code == OP_VECTOR_SCATTER)
+      flatten_gather_or_scatter(op);
 }

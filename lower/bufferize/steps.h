@@ -43,6 +43,10 @@ void drop_reference(Builder *b, Value *memref, Value *counter);
 // Whether a use of a memref may free it, or make it reachable other than as a memref value.
 bool frees_or_keeps(const Use *use);
 
+// Marks a use of a sparse tensor that stands where the program frees it. No buffer of the tensor is
+// needed after that, wherever the program has put it.
+#define EXPLICIT_END "explicit_end"
+
 // Marks an op that puts back a tensor which has been in that place all along.
 #define IN_PLACE "in_place"
 

@@ -251,3 +251,9 @@ Value *viewed_whole(const Value *value) {
 bool is_allocation(const Value *memref) {
   return defined_by(memref, OP_MEMREF_ALLOC) || defined_by(memref, OP_MEMREF_ALLOCA);
 }
+
+void prefetch_element(Builder *b, Value *memref, Values indices) {
+  BUILD(b, OP_MEMREF_PREFETCH, .groups = GROUPS(VALUES(memref), indices),
+        .attrs = NAMED({"isWrite", bool_attr(b->ctx, false)}, {"localityHint", i32_attr(b->ctx, 3)},
+                       {"isDataCache", bool_attr(b->ctx, true)}));
+}

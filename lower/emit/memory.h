@@ -31,6 +31,7 @@ static inline const Type *array_type(const Type *element) {
 
 Value *load(Builder *b, Value *memref, Values indices);
 void store(Builder *b, Value *value, Value *memref, Values indices);
+void prefetch_element(Builder *b, Value *memref, Values indices);
 void copy_buffer(Builder *b, Value *from, Value *to);
 
 // The first `count` elements of a 1-D memref.

@@ -1,7 +1,12 @@
 // What the verifier checks for static sizes, asserted once before each op for dynamic ones.
 #include "lower/emit/structured.h"
 #include "lower/emit/tensor.h"
+#include "lower/generalize/decompose.h"
 #include "lower/passes.h"
+
+void check_agreement(Builder *b, Value *agree) {
+  check(b, agree, "the sizes of this op's operands do not agree");
+}
 
 // Linear subscripts are largest in the first or the last iteration of each loop.
 static Value *largest_subscript(Builder *b, const LinearForm *form, Values sizes) {
@@ -61,7 +66,7 @@ static void check_generic(Builder *b, const Op *op) {
       all_fit = binary(b, OP_ARITH_ANDI, all_fit, fits(b, subscript, size, sizes));
     }
   }
-  check(b, all_fit, "the sizes of this op's operands do not agree");
+  check_agreement(b, all_fit);
 }
 
 // Reads the source's sizes directly, since the result's are taken on trust.
@@ -81,7 +86,7 @@ static void check_cast(Builder *b, const Op *op) {
   check(b, all_fit, "a tensor's sizes do not agree with the static ones here");
 }
 
-static Value *all_equal(Builder *b, Values left, Values right) {
+Value *all_equal(Builder *b, Values left, Values right) {
   Value *all = number_of(bool_type(b->ctx), 1);
   for (int i = 0; i < left.count; i++)
     if (left.at[i] != right.at[i])
@@ -108,7 +113,7 @@ static void check_source(Builder *b, const Op *op) {
   Values assumed = assumed_sizes(b, op);
   Values actual = dims_of(b, op->operands.at[0]);
   if (actual.count == assumed.count)
-    check(b, all_equal(b, actual, assumed), "the sizes of this op's operands do not agree");
+    check_agreement(b, all_equal(b, actual, assumed));
 }
 
 void check_sizes(Op *module, const LowerOptions *options) {

@@ -19,3 +19,7 @@ Value *pad_with(Builder *b, Value *source, Value *padding, const Type *type, Val
 // A tensor with no rank as one of rank 1, and such a tensor in the shape of `model`.
 Value *flatten_unranked(Builder *b, Value *tensor);
 Value *shape_like(Builder *b, Value *flat, Value *model);
+
+// For the sizes that no generic will compare.
+void check_agreement(Builder *b, Value *agree);
+Value *all_equal(Builder *b, Values left, Values right);

@@ -91,6 +91,9 @@ Value *decompose_pack(Builder *b, Op *op) {
 Value *decompose_unpack(Builder *b, Op *op) {
   Value *source = op->operands.at[0], *dest = op->operands.at[1];
   Tiling tiling = tiling_of(b, op, source);
+  for (int dim = 0; dim < tiling.lengths.count; dim++)
+    check_agreement(b, compare(b, tiling.lengths.at[dim] == 1 ? CMP_EQ : CMP_SLE,
+                               dim_of(b, dest, dim), tiling.rounded.at[dim]));
   const Type *split = tensor_type(shape_for(b->ctx, tiling.sizes), source->type->element);
   const Attr *map = inverse_permutation(projection_map(b->ctx, tiling.places.count, tiling.places));
   Value *whole = collapse_tensor(

@@ -100,16 +100,23 @@ static Values place_in_whole(Builder *b, const Op *op, Ints dims, int rank, Valu
   return indices;
 }
 
+// Of the parts that a gather or scatter takes from `whole`, as one tensor of `type`.
+static Values sizes_of_parts(Builder *b, const Op *op, Value *whole, Ints dims, const Type *type) {
+  Values sizes = dims_of(b, op_value(op, "indices"));
+  sizes.count--;
+  int rank = rank_of(whole->type);
+  bool keeps_unit_dims = rank_of(type) == sizes.count + rank;
+  for (int dim = 0; dim < rank; dim++)
+    if (find_int(dims, dim) < 0 || keeps_unit_dims)
+      PUSH(b->ctx, sizes, find_int(dims, dim) < 0 ? dim_of(b, whole, dim) : idx(b, 1));
+  return sizes;
+}
+
 Value *decompose_gather(Builder *b, Op *op) {
   Value *source = op->operands.at[0];
   Ints dims = op_ints(op, "gather_dims");
-  Values sizes = dims_of(b, op->operands.at[1]);
-  sizes.count--;
   int rank = rank_of(source->type);
-  bool keeps_unit_dims = rank_of(result_type(op)) == sizes.count + rank;
-  for (int dim = 0; dim < rank; dim++)
-    if (find_int(dims, dim) < 0 || keeps_unit_dims)
-      PUSH(b->ctx, sizes, find_int(dims, dim) < 0 ? dim_of(b, source, dim) : idx(b, 1));
+  Values sizes = sizes_of_parts(b, op, source, dims, result_type(op));
   Generic each = generate_begin(b, result_type(op), sizes);
   Values indices = place_in_whole(&each.body, op, dims, rank, generic_indices(&each));
   return generic_end(&each, extract_element(&each.body, source, indices));
@@ -128,7 +135,10 @@ static Value *scatter_rest(Builder *b, const Op *op, Value *dest, Values place) 
 }
 
 Value *decompose_scatter(Builder *b, Op *op) {
-  return scatter_rest(b, op, op_value(op, "dest"), NO_VALUES);
+  Value *source = op->operands.at[0], *dest = op_value(op, "dest");
+  Values wanted = sizes_of_parts(b, op, dest, op_ints(op, "scatter_dims"), source->type);
+  check_agreement(b, all_equal(b, dims_of(b, source), wanted));
+  return scatter_rest(b, op, dest, NO_VALUES);
 }
 
 Value *flatten_unranked(Builder *b, Value *tensor) {

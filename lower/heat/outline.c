@@ -29,7 +29,8 @@ static bool is_own_variable(const Value *value, const Op *function) {
   if (!defined_by(value, OP_MEMREF_ALLOCA) || value->op->operands.count)
     return false;
   FOR_EACH_USE (use, value)
-    if (!is_inside(use->user, function) || has_trait(use->user, VIEW | FORWARDS))
+    if (!is_inside(use->user, function) || has_trait(use->user, VIEW | FORWARDS) ||
+        use->user->code == OP_MEMREF_EXTRACT_POINTER)
       return false;
   return true;
 }

@@ -38,4 +38,5 @@ static void legalize_regions(const Op *root, const Target *target) {
 void legalize(Op *module, const LowerOptions *options) {
   pass_large_vectors_as_buffers(module);
   legalize_regions(module, &options->target);
+  move_large_buffers_to_heap(module);
 }

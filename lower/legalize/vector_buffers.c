@@ -1,6 +1,7 @@
 // Other forms of a vector: with a fixed length, and in a buffer.
 #include "frontend/ir/layout.h"
 #include "lower/legalize/vector.h"
+#include "lower/legalize/vector_large.h"
 
 static const char held_mark[] = "mlirc.held";
 
@@ -20,7 +21,27 @@ void replace_with_fixed(Builder *b, Op *op, Values values) {
 }
 
 Value *buffer_for(Builder *b, const Type *vector) {
-  return stack_slot(b, memref_type(vector->shape, vector->element));
+  Value *buffer = stack_slot(b, memref_type(vector->shape, vector->element));
+  op_set_attr(buffer->op, held_mark, unit_attr(b->ctx));
+  return buffer;
+}
+
+void move_large_buffers_to_heap(const Op *module) {
+  enum { MOST_STACK_BYTES = 16 << 10 };
+  WALK (op, module) {
+    const Type *type =
+        op->code == OP_MEMREF_ALLOCA && op_attr(op, held_mark) ? result_type(op) : NULL;
+    if (!type || element_count(type) * storage_size(type->element) <= MOST_STACK_BYTES)
+      continue;
+    Builder b = builder_before(op);
+    Value *buffer = allocate(&b, type, all_sizes(type, NO_VALUES));
+    FOR_EACH (block, op->block->region->blocks) {
+      b = builder_before(block->last);
+      if (!block->last->successors.count)
+        deallocate(&b, buffer);
+    }
+    op_replace(op, VALUES(buffer));
+  }
 }
 
 static Values index_constants(const Builder *b, Ints numbers) {

@@ -1,11 +1,11 @@
-// Vectors far beyond the register file stay in stack buffers, and ops on them become loops or
+// Vectors far beyond the register file stay in buffers, and ops on them become loops or
 // transfers between those. LLVM's time grows faster than the length of unrolled code.
 #include "lower/legalize/vector_large.h"
 
 #include "frontend/ir/verify.h"
 #include "lower/legalize/vector.h"
 
-enum { MOST_LANES = 1 << 20 }; // the buffers are on the stack
+enum { MOST_LANES = 1 << 20 };
 
 static bool is_lane_by_lane(const Op *op, Ints shape) {
   bool spreads = op->code == OP_VECTOR_BROADCAST && !is_vector(operand_type(op, 0));
@@ -201,7 +201,8 @@ static void require_sizes(const Op *op, Values values) {
 // Transfers take the bounds from such a mask, and never need its lanes.
 static bool only_masks_transfers(const Op *mask) {
   FOR_EACH_USE (use, op_result(mask))
-    if (use->user->code != OP_VECTOR_TRANSFER_READ && use->user->code != OP_VECTOR_TRANSFER_WRITE)
+    if (use->user->code != OP_VECTOR_TRANSFER_READ &&
+        (use->user->code != OP_VECTOR_TRANSFER_WRITE || !use_index(use)))
       return false;
   return true;
 }

@@ -6,8 +6,9 @@
 // in buffers.
 Expansion expand_large_vector_op;
 
-// Goes first, for the whole module.
+// These go first and last, for the whole module.
 void pass_large_vectors_as_buffers(const Op *module);
+void move_large_buffers_to_heap(const Op *module);
 
 // ---- vector_large_moves.c
 

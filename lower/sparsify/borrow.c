@@ -51,14 +51,18 @@ static Op *last_reader(Op *assemble) {
 }
 
 // An operand may stand for a memref of the program's.
-static bool may_write_memory(const Op *op) {
+static bool may_write_memory(const Op *op, int *budget) {
+  const Op *callee = op->code == OP_FUNC_CALL ? referenced_symbol(op, "callee") : NULL;
+  if (op->code == OP_FUNC_CALL_INDIRECT || op->code == OP_LLVM_CALL ||
+      (callee && (--*budget < 0 || may_write_memory(callee, budget))))
+    return true;
   FOR_EACH (operand, op->operands)
     if ((is_memref(operand->type) || is_pointer(operand->type)) && !has_only_effects(op, READS))
       return true;
   FOR_EACH (region, op->regions)
     FOR_EACH (block, region->blocks)
       FOR_EACH_OP (inner, block)
-        if (may_write_memory(inner))
+        if (may_write_memory(inner, budget))
           return true;
   return false;
 }
@@ -68,8 +72,9 @@ void borrow_buffers(Op *assemble) {
   Op *last = last_reader(assemble);
   if (!last || batch_count(result_type(assemble)))
     return;
+  int budget = MOST_CALLS_FOLLOWED;
   for (const Op *op = assemble; op != last->next; op = op->next)
-    if (may_write_memory(op))
+    if (may_write_memory(op, &budget))
       return;
   Context *ctx = assemble->ctx;
   Builder after = builder_after(last);

@@ -161,9 +161,3 @@ Value *step_past(Builder *b, Segment segment, Value *position, Value *coordinate
   while_do(b, &run, compare(b, CMP_EQ, peek_coordinate(b, segment, run.carried.at[0]), coordinate));
   return while_end(b, &run, VALUES(add(b, run.carried.at[0], idx(b, 1)))).at[0];
 }
-
-void prefetch_element(Builder *b, Value *memref, Values indices) {
-  BUILD(b, OP_MEMREF_PREFETCH, .groups = GROUPS(VALUES(memref), indices),
-        .attrs = NAMED({"isWrite", bool_attr(b->ctx, false)}, {"localityHint", i32_attr(b->ctx, 3)},
-                       {"isDataCache", bool_attr(b->ctx, true)}));
-}

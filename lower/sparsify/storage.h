@@ -82,5 +82,3 @@ Value *lower_bound(Builder *b, Segment segment, Value *coordinate);
 
 // The position after those from `position` on that have its coordinate, if it `matches`.
 Value *step_past(Builder *b, Segment segment, Value *position, Value *coordinate, Value *matches);
-
-void prefetch_element(Builder *b, Value *memref, Values indices);

@@ -185,15 +185,23 @@ class Program:
 
         return self.elementwise([], self.empty(shape), body, SMALL)
 
+    def filled(self, shape):
+        value, output = self.constant(self.pick(0, 0, 3), self.element), self.empty(shape)
+        text = (
+            f"linalg.fill ins({value} : {self.element}) outs({output.name} : {{type}}) -> {{type}}"
+        )
+        return self.define(output, text, bound=SMALL)
+
+    def accumulator(self, shape):
+        return self.filled(shape) if self.chance(0.6) else self.tensor(shape, SMALL)
+
     def new_tensor(self, shape):
         like = Tensor("", tuple(shape), self.element)
         kind = self.pick("pattern", "pattern", "pattern", "constant", "fill", "empty")
         if kind == "constant" and prod(shape) < 300:
             return self.define(like, f"arith.constant dense<{self.literal(shape)}> : {{type}}")
         if kind == "fill":
-            value, output = self.constant(self.pick(0, 0, 3), self.element), self.empty(shape)
-            text = f"linalg.fill ins({value} : {self.element}) outs({output.name} : {{type}}) -> {{type}}"
-            return self.define(output, text, bound=SMALL)
+            return self.filled(shape)
         if kind == "empty" and self.chance(0.3):
             self.upstream_agrees = False
             return self.empty(shape)

@@ -60,6 +60,7 @@ def contraction(p):
     while max(prod(sizes[d] for d in dims(wanted)) for wanted in ("bmk", "bkn", "bmn")) > 60_000:
         sizes[sizes.index(max(sizes))] //= 2
     (a, at_a), (b, at_b), (c, at_c) = (along(p, sizes, dims(w)) for w in ("bmk", "bkn", "bmn"))
+    c = p.filled(c.shape) if p.chance(0.5) else c
     bound = SMALL**2 * (1 + prod(sizes[d] for d in dims("k")))
     return p.generic([a, b], c, [at_a, at_b, at_c], len(sizes), multiply_add(p), bound)
 
@@ -74,7 +75,7 @@ def matmul(p):
     m, k = fitting[-1] if fitting else p.shape(2)
     n = p.pick(*p.sizes) if max(m, k) < 300 else 2
     inputs = [p.tensor((m, k), SMALL), p.tensor((k, n), SMALL)]
-    return named(p, "matmul", inputs, p.tensor((m, n)), SMALL**3 + SMALL**2 * k)
+    return named(p, "matmul", inputs, p.accumulator((m, n)), SMALL**3 + SMALL**2 * k)
 
 
 def convolution(p):
@@ -107,7 +108,12 @@ def convolution(p):
     attributes = f"{{strides = dense<{strides}> : tensor<2xi64>, dilations = dense<{dilations}> : tensor<2xi64>}}"
     inputs = [source, p.tensor(kernel, SMALL)]
     return named(
-        p, op, inputs, p.tensor((batch, *result)), SMALL**3 + SMALL**2 * 9 * channels, attributes
+        p,
+        op,
+        inputs,
+        p.accumulator((batch, *result)),
+        SMALL**3 + SMALL**2 * 9 * channels,
+        attributes,
     )
 
 
@@ -209,6 +215,33 @@ def update(p, tensor):
     )
 
 
+def layer(p):
+    """Sums that only an elementwise op reads."""
+    sums = p.pick(contraction, matmul, convolution, product_with_weights, long_sum)(p)
+    dims = [f"d{d}" for d in range(sums.rank)]
+    order = p.random.sample(range(sums.rank), sums.rank) if p.chance(0.3) else range(sums.rank)
+    bias, at_bias = along(p, sums.shape, [d for d in order if p.chance(0.6)])
+    output = p.output([sums.shape[d] for d in order])
+    subscripts = [dims, at_bias, [dims[d] for d in order]]
+    return p.generic(
+        [sums, bias],
+        output,
+        subscripts,
+        sums.rank,
+        lambda x, y, _: combine(p, [x, y], ["add", "max"]),
+        sums.bound + SMALL,
+    )
+
+
+def residual(p):
+    """Adds a product to one of its own factors, whose buffer may then be reused."""
+    m, n = p.shape(2)
+    x = p.pattern((m, n))
+    product = named(p, "matmul", [x, p.tensor((n, n), SMALL)], p.filled((m, n)), 0)
+    bound = 2 * SMALL + SMALL**2 * n
+    return p.elementwise([product], x, lambda *xs: combine(p, xs, ["add"]), bound)
+
+
 def insert_slice(p):
     whole = p.ranked()
     where, part = choose_slice(p, whole)
@@ -270,7 +303,7 @@ def quantized_product(p):
         inputs.append(
             p.define(source, f"arith.{op} {source.name} : {source.type} to {{type}}", element="i8")
         )
-    return named(p, "matmul", inputs, p.tensor((m, n)), SMALL**3 + SMALL**2 * k)
+    return named(p, "matmul", inputs, p.accumulator((m, n)), SMALL**3 + SMALL**2 * k)
 
 
 def product_with_weights(p):
@@ -282,14 +315,14 @@ def product_with_weights(p):
             [weights], p.empty((n, k)), lambda x, _: combine(p, [x, x], ["max", "sub"]), SMALL
         )
     subscripts = [["d0", "d2"], ["d1", "d2"], ["d0", "d1"]]
-    inputs, output = [p.tensor((m, k), SMALL), weights], p.tensor((m, n))
+    inputs, output = [p.tensor((m, k), SMALL), weights], p.accumulator((m, n))
     return p.generic(inputs, output, subscripts, 3, multiply_add(p), SMALL**3 + SMALL**2 * k)
 
 
 def reduce_along(p, source, dim, operation):
     dims = [f"d{d}" for d in range(source.rank)]
     kept = [d for d in range(source.rank) if d != dim]
-    output = p.tensor([source.shape[d] for d in kept], SMALL)
+    output = p.accumulator([source.shape[d] for d in kept])
     bound = SMALL + source.bound * (source.shape[dim] if operation == "add" else 1)
     subscripts = [dims, [dims[d] for d in kept]]
     return p.generic(
@@ -354,9 +387,9 @@ def pack(p):
 
 
 STEPS = [
-    *[mapped_generic] * 4,
+    *[mapped_generic, layer] * 4,
     *[insert_slice, contraction, arithmetic, reshape] * 2,
     *(matmul, convolution, transpose, pad, concatenate, hide_sizes),
     *(extract_slice, insert, transfer, gather, pack),
-    *(quantized_product, product_with_weights, long_sum, normalize_rows),
+    *(quantized_product, product_with_weights, long_sum, normalize_rows, normalize_rows, residual),
 ]

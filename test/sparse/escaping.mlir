@@ -53,6 +53,19 @@ func.func private @through_memory(%dense: tensor<4xf64>) attributes {no_inline} 
   return
 }
 
+// Only the dealloc_tensor can tell how long the copied cell is in use.
+func.func private @through_copied_memory(%dense: tensor<4xf64>, %far: memref<memref<?xf64>>) attributes {no_inline} {
+  %cell = memref.alloca() : memref<memref<?xf64>>
+  %sparse = sparse_tensor.convert %dense : tensor<4xf64> to tensor<4xf64, #vector>
+  %values = sparse_tensor.values %sparse : tensor<4xf64, #vector> to memref<?xf64>
+  memref.store %values, %cell[] : memref<memref<?xf64>>
+  linalg.copy ins(%cell : memref<memref<?xf64>>) outs(%far : memref<memref<?xf64>>)
+  %loaded = memref.load %far[] : memref<memref<?xf64>>
+  call @print_first(%loaded) : (memref<?xf64>) -> ()
+  bufferization.dealloc_tensor %sparse : tensor<4xf64, #vector>
+  return
+}
+
 func.func private @through_address(%dense: tensor<4xf64>) attributes {no_inline} {
   %sparse = sparse_tensor.convert %dense : tensor<4xf64> to tensor<4xf64, #vector>
   %values = sparse_tensor.values %sparse : tensor<4xf64, #vector> to memref<?xf64>
@@ -96,5 +109,8 @@ func.func @main() {
   call @through_memory(%dense) : (tensor<4xf64>) -> ()
   // CHECK-NEXT: 2
   call @through_address(%dense) : (tensor<4xf64>) -> ()
+  %far = memref.alloca() : memref<memref<?xf64>>
+  // CHECK-NEXT: 2
+  call @through_copied_memory(%dense, %far) : (tensor<4xf64>, memref<memref<?xf64>>) -> ()
   return
 }

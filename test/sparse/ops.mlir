@@ -217,10 +217,21 @@ func.func private @show_doubled(%x: tensor<5xi32, #Vector>) attributes {no_inlin
   return
 }
 
+memref.global "private" @shared : memref<2xi32> = dense<[1, 2]>
+
+func.func private @change_and_show(%x: tensor<5xi32, #Vector>, %four: i32) attributes {no_inline} {
+  %c0 = arith.constant 0 : index
+  %shared = memref.get_global @shared : memref<2xi32>
+  memref.store %four, %shared[%c0] : memref<2xi32>
+  sparse_tensor.print %x : tensor<5xi32, #Vector>
+  return
+}
+
 // A function that only reads may see those buffers too, but one that updates the tensor may not.
 // CHECK-LABEL: lent
 // CHECK: values : ( 8, 8 )
 // CHECK: values : ( 4, 4 )
+// CHECK: values : ( 1, 2 )
 func.func @lent(%four: i32) attributes {no_inline} {
   vector.print str "lent\n"
   %positions = arith.constant dense<[0, 2]> : tensor<2xindex>
@@ -232,6 +243,11 @@ func.func @lent(%four: i32) attributes {no_inline} {
   %y = sparse_tensor.assemble (%positions, %coordinates), %values
       : (tensor<2xindex>, tensor<2xindex>), tensor<2xi32> to tensor<5xi32, #Vector>
   call @show(%y) : (tensor<5xi32, #Vector>) -> ()
+  %shared = memref.get_global @shared : memref<2xi32>
+  %view = bufferization.to_tensor %shared restrict : memref<2xi32> to tensor<2xi32>
+  %z = sparse_tensor.assemble (%positions, %coordinates), %view
+      : (tensor<2xindex>, tensor<2xindex>), tensor<2xi32> to tensor<5xi32, #Vector>
+  call @change_and_show(%z, %four) : (tensor<5xi32, #Vector>, i32) -> ()
   return
 }
 

@@ -85,7 +85,7 @@ def integer_ops(w):
 
 
 def integers():
-    for width in (3, 33, 64, 130, 600, 640):
+    for width in (3, 33, 64, 130, 515, 640):
         top, kind = 1 << width - 1, f"i{width}"
         for op, compute in integer_ops(width).items():
             if width > 512 and not any(word in op for word in ("muli", "div", "rem")):
