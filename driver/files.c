@@ -58,7 +58,12 @@ static void write_bytes(FILE *stream, const void *contents) {
   fwrite(bytes->at, 1, bytes->size, stream);
 }
 
+// Taking the room at once is faster for the file system, now and at the rename.
 static void write_and_discard(FILE *stream, const void *pieces) {
+  size_t total = 0;
+  FOR_EACH (piece, *(const FilePieces *)pieces)
+    total += piece.size;
+  fallocate(fileno(stream), FALLOC_FL_KEEP_SIZE, 0, (off_t)total);
   FOR_EACH (piece, *(const FilePieces *)pieces) {
     fwrite(piece.at, 1, piece.size, stream);
     discard_pages((char *)piece.at, piece.size);

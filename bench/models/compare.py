@@ -49,6 +49,11 @@ def run(command: list[str | Path], threads: int | None = None) -> Run:
     return Run(done.stdout + done.stderr, time.perf_counter() - start, peak)
 
 
+def compile_twice(command: list[str | Path]) -> Run:
+    """Gives the faster run, since the first may have to fetch the model from the disk."""
+    return min(run(command), run(command), key=lambda done: done.seconds)
+
+
 def mlirc_run(folder: Path, inputs: list[Path], threads: int) -> tuple[float, float]:
     """Milliseconds and megabytes."""
     arguments = [f"--input={path}" for path in inputs]
@@ -91,11 +96,13 @@ def torch_milliseconds(name: str) -> dict[int, float]:
 
 def compare(folder: Path, ratios: dict[str, list[float]]) -> None:
     source, inputs = folder / "model.mlir", sorted(folder.glob("input*.npy"))
-    ours = run([MLIRC, source, "-o", folder / "model"])
+    ours = compile_twice([MLIRC, source, "-o", folder / "model"])
     size = source.stat().st_size / 2**20
-    print(f"{folder.name}: {size:.0f} MB compiles in {ours.seconds:.1f} s, {ours.megabytes:.0f} MB")
+    print(f"{folder.name}: {size:.0f} MB compiles in {ours.seconds:.2f} s, {ours.megabytes:.0f} MB")
     try:
-        iree = run([TOOLS / "iree-compile", source, *IREE_FLAGS, "-o", folder / "model.vmfb"])
+        iree = compile_twice(
+            [TOOLS / "iree-compile", source, *IREE_FLAGS, "-o", folder / "model.vmfb"]
+        )
         ratios.setdefault("iree-compile", []).append(iree.seconds / ours.seconds)
         print(f"  IREE compiles it in {iree.seconds:.1f} s")
     except ChildProcessError as error:

@@ -27,7 +27,6 @@ static void parse_group(Parser *p, bool is_builtin) {
     if (is_builtin)
       map_put(&p->file->blobs, name,
               arena_copy(&p->file->arena, &(Blob){.hex = p->token}, sizeof(Blob)));
-    forget_text(p, (Bytes){p->token.at, p->token.size});
     advance(p);
   }
 }
