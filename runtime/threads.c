@@ -134,6 +134,15 @@ static void deal_tasks(int64_t count, int64_t threads) {
   }
 }
 
+// After a millisecond the rest is a long task, beside which a nap's delay is small.
+static void wait_for_others(void) {
+  enum { SPINS_BEFORE_NAP = 1 << 16, NAP_MICROSECONDS = 20 };
+  for (int spins = 1; pool.unfinished && spins < SPINS_BEFORE_NAP; spins++)
+    wait_a_little(spins);
+  while (pool.unfinished)
+    usleep(NAP_MICROSECONDS);
+}
+
 void mlirc_run_tasks(Task *task, void *captures, int64_t count) {
   if (count <= 1 || mlirc_thread_count() == 1 || pool.busy || atomic_exchange(&pool.busy, true)) {
     for (int64_t i = 0; i < count; i++)
@@ -150,7 +159,6 @@ void mlirc_run_tasks(Task *task, void *captures, int64_t count) {
   if (pool.workers < threads - 1)
     start_workers(threads - 1);
   work(pool.shares);
-  for (int spins = 1; pool.unfinished; spins = spins % SPINS_BEFORE_YIELD + 1)
-    wait_a_little(spins);
+  wait_for_others();
   pool.busy = false;
 }
