@@ -66,7 +66,8 @@ def ways_to_run(options, seed, text, upstream_agrees):
     passes = [f"--{name}" for name in chooser.sample(PASSES, chooser.randint(1, 4))]
     threads = chooser.choice([1, 3, 7])
     yield "-O0", lambda: output([mlirc, "run", "-O0", "-"], text)
-    yield "default", lambda: output([mlirc, "run", "-"], text)
+    if not options.quick:
+        yield "default", lambda: output([mlirc, "run", "-"], text)
     yield chooser.choice(
         [
             ("executable", lambda: run_executable(mlirc, text)),
@@ -108,6 +109,7 @@ def main():
     parser.add_argument("--mlirc", default="mlirc")
     parser.add_argument("--upstream", metavar="PREFIX", help="also compare with this MLIR 22")
     parser.add_argument("--valgrind", action="store_true", help="also look for leaks")
+    parser.add_argument("--quick", action="store_true", help="optimize only in the further way")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.count)
