@@ -8,10 +8,12 @@
 
 // Closely enough, and without overflow.
 static double count_scalars(const Type *type) {
-  double count = type->kind == TYPE_LLVM_STRUCT ? 0 : 1;
   if (type->kind == TYPE_LLVM_ARRAY)
     return (double)type->shape.at[0] * count_scalars(type->element);
-  FOR_EACH (member, count ? NO_TYPES : type->members)
+  if (type->kind != TYPE_LLVM_STRUCT)
+    return 1;
+  double count = 0;
+  FOR_EACH (member, type->members)
     count += count_scalars(member);
   return count;
 }

@@ -70,20 +70,23 @@ static void write_and_discard(FILE *stream, const void *pieces) {
   }
 }
 
+static void replace_file(Context *ctx, const char *path, bool executable,
+                         void (*write)(FILE *, const void *), const void *contents) {
+  if (!mlirc_replace_file(path, executable, write, contents))
+    file_error(ctx, "write", path);
+}
+
 void stream_output(Context *ctx, const char *path, void (*write)(FILE *, const void *),
                    const void *contents) {
-  if (!mlirc_replace_file(path, false, write, contents))
-    file_error(ctx, "write", path);
+  replace_file(ctx, path, false, write, contents);
 }
 
 void write_and_discard_program(Context *ctx, const char *path, FilePieces contents) {
-  if (!mlirc_replace_file(path, true, write_and_discard, &contents))
-    file_error(ctx, "write", path);
+  replace_file(ctx, path, true, write_and_discard, &contents);
 }
 
 void write_output(Context *ctx, const char *path, Bytes contents, bool executable) {
-  if (!mlirc_replace_file(path, executable, write_bytes, &contents))
-    file_error(ctx, "write", path);
+  replace_file(ctx, path, executable, write_bytes, &contents);
 }
 
 int append_to(int file, Bytes contents) {

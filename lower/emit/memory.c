@@ -252,6 +252,11 @@ bool is_allocation(const Value *memref) {
   return defined_by(memref, OP_MEMREF_ALLOC) || defined_by(memref, OP_MEMREF_ALLOCA);
 }
 
+bool is_constant_global(const Value *memref) {
+  return defined_by(memref, OP_MEMREF_GET_GLOBAL) &&
+         op_attr(referenced_symbol(memref->op, "name"), "constant");
+}
+
 void prefetch_element(Builder *b, Value *memref, Values indices) {
   BUILD(b, OP_MEMREF_PREFETCH, .groups = GROUPS(VALUES(memref), indices),
         .attrs = NAMED({"isWrite", bool_attr(b->ctx, false)}, {"localityHint", i32_attr(b->ctx, 3)},

@@ -85,3 +85,4 @@ Value *view_root(Value *value);
 Value *viewed_whole(const Value *value);
 
 bool is_allocation(const Value *memref);
+bool is_constant_global(const Value *memref);

@@ -2,7 +2,7 @@
 
 #include "frontend/ir/builder.h"
 #include "frontend/text/printer.h"
-#include "lower/emit/control.h"
+#include "lower/emit/memory.h"
 
 // What lives on the stack must stay in the frame of those that use it. Tasks are functions of
 // their own, so they gain nothing from the code around them.
@@ -37,11 +37,9 @@ static bool is_own_variable(const Value *value, const Op *function) {
 
 // Layers that differ only in their weights are equal once those are passed in. LLVM can do more
 // with a few numbers that it sees.
-static bool gets_weights(const Op *op) {
+static bool is_weights(const Value *value) {
   enum { MOST_SEEN_ELEMENTS = 32 };
-  return op && op->code == OP_MEMREF_GET_GLOBAL &&
-         element_count(result_type(op)) > MOST_SEEN_ELEMENTS &&
-         op_attr(referenced_symbol(op, "name"), "constant");
+  return is_constant_global(value) && element_count(value->type) > MOST_SEEN_ELEMENTS;
 }
 
 // Turns what the body uses from outside into arguments, and returns what to pass for them.
@@ -58,7 +56,7 @@ static Values capture(Op *function, Block *body) {
         continue;
       }
       if (!map_get(&arguments, value) && value->op && !value->op->operands.count &&
-          has_only_effects(value->op, 0) && !gets_weights(value->op)) {
+          has_only_effects(value->op, 0) && !is_weights(value)) {
         Builder top = builder_at_start(body, op->loc);
         clone_op(&top, value->op, &arguments);
       } else if (!map_get(&arguments, value)) {
@@ -101,7 +99,7 @@ Op *outline(Outliner *outliner, Op *loop) {
     op_insert(op, body, NULL);
   }
   WALK (op, function)
-    if (gets_weights(op))
+    if (op->results.count && is_weights(op_result(op)))
       op_insert(op, after->block, after);
   Values arguments = capture(function, body), results = {0};
   FOR_EACH_OP (op, body)

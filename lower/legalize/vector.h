@@ -41,6 +41,9 @@ Value *reshape_buffer(Builder *b, Value *buffer, Ints shape);
 Value *load_piece(Builder *b, Value *buffer, Value *first, int64_t lanes);
 void store_piece(Builder *b, Value *piece, Value *buffer, Value *first);
 
+// A constant buffer of these numbers.
+Value *index_table(Builder *b, Ints numbers);
+
 // The address of these numbers, for the runtime.
 Value *table_address(Builder *b, Values numbers);
 

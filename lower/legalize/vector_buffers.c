@@ -105,12 +105,16 @@ Value *readable_buffer(Builder *b, Value *vector) {
   return constant_table(b, vector->type->shape, vector->type->element, known->bytes);
 }
 
+Value *index_table(Builder *b, Ints numbers) {
+  return constant_table(b, INTS(numbers.count), index_type(b->ctx),
+                        (Bytes){(const char *)numbers.at, LIST_SIZE(numbers)});
+}
+
 Value *table_address(Builder *b, Values numbers) {
   Ints known = known_ints(numbers), shape = INTS(numbers.count);
   const Type *index = index_type(b->ctx);
   if (find_int(known, DYNAMIC) < 0)
-    return address_of(
-        b, constant_table(b, shape, index, (Bytes){(const char *)known.at, LIST_SIZE(known)}));
+    return address_of(b, index_table(b, known));
   Value *table = stack_slot(b, memref_type(shape, index));
   for (int i = 0; i < numbers.count; i++)
     store(b, numbers.at[i], table, VALUES(idx(b, i)));

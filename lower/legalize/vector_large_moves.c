@@ -42,9 +42,7 @@ static Value *pick_elements(Builder *b, const Op *op, Ints table) {
     store_piece(b, reshape_vector(b, fixed(b, operand), INTS(count)), all, idx(b, total));
     total += count;
   }
-  const Type *numbers = tensor_type(INTS(table.count), index_type(b->ctx));
-  Value *sources =
-      constant_buffer(b, dense_attr(numbers, (Bytes){(const char *)table.at, LIST_SIZE(table)}));
+  Value *sources = index_table(b, table);
   Value *result = buffer_for(b, type), *flat = reshape_buffer(b, result, INTS(table.count));
   Loop loop = for_begin(b, idx(b, 0), idx(b, table.count), idx(b, 1), NO_VALUES);
   Value *source = load(b, sources, VALUES(loop.index));

@@ -108,12 +108,9 @@ static bool has_few_long_sums(const Nest *nest, Patch patch) {
   Ints parallel = loops_of_kind(nest, false), reductions = loops_of_kind(nest, true);
   if (nest->sums.count != 1 || !reductions.count)
     return false;
-  int64_t sums = 1;
-  FOR_EACH (loop, parallel)
-    sums = size_multiply(sums, known_int(nest->loops.at[loop].count));
   Extent depth = nest->loops.at[reductions.at[0]];
   bool runs_down = parallel.count == 1 && patch.along == parallel.at[0] && patch.rows == 1 &&
-                   (uint64_t)sums <= MOST_SPLIT_SUMS &&
+                   (uint64_t)known_int(nest->loops.at[patch.along].count) <= MOST_SPLIT_SUMS &&
                    (uint64_t)depth.most >= 2L * LEAST_SPLIT_DEPTH;
   const Value *term = combiner_of(nest, nest->sums.at[0]).term;
   return (!parallel.count || runs_down) && term && (step_of(nest, term) || source_of(nest, term));

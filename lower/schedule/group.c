@@ -8,11 +8,6 @@
 // Below that many iterations, vector code takes longer to compile than it ever saves.
 enum { LEAST_ITERATIONS = 128, MOST_BODY_OPS = 1024, FARTHEST_NEIGHBOUR = 256 };
 
-static bool is_constant_global(const Value *root) {
-  return defined_by(root, OP_MEMREF_GET_GLOBAL) &&
-         op_attr(referenced_symbol(root->op, "name"), "constant");
-}
-
 // Nothing that existed before a buffer was allocated can point into it.
 static bool is_apart_from(const Value *allocation, const Value *other) {
   if (!is_allocation(allocation))

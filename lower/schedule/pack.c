@@ -128,10 +128,10 @@ Panels pack_columns(Builder *b, const Contraction *c, Nest slice, Value *array) 
 // ---- Constants
 
 const Attr *constant_behind(const Flat *flat) {
-  const Op *get = flat->memref ? defined_by(view_root(flat->memref), OP_MEMREF_GET_GLOBAL) : NULL;
-  const Op *global = get ? referenced_symbol(get, "name") : NULL;
-  const Attr *value =
-      global && op_attr(global, "constant") ? op_attr(global, "initial_value") : NULL;
+  const Value *root = flat->memref ? view_root(flat->memref) : NULL;
+  if (!root || !is_constant_global(root))
+    return NULL;
+  const Attr *value = op_attr(referenced_symbol(root->op, "name"), "initial_value");
   if (!value || value->kind != ATTR_DENSE || is_splat(value) ||
       value->type->element != flat->array->type->element || known_int(flat->offset) == DYNAMIC)
     return NULL;

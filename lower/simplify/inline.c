@@ -38,14 +38,6 @@ static Map summarize(const Op *module) {
   return summaries;
 }
 
-static bool passes_tensors(const Op *call) {
-  FOR_EACH (values, GROUPS(call->operands, call->results))
-    FOR_EACH (value, values)
-      if (is_tensor(value->type))
-        return true;
-  return false;
-}
-
 // Weights of its own take more text than the copy of a layer has ops.
 static bool passes_own_weights(const Op *call) {
   FOR_EACH (value, call->operands) {
@@ -93,7 +85,7 @@ static bool inline_call(Op *call, Map *summaries) {
   bool is_small = !summary->has_regions && summary->size <= SMALL_FUNCTION;
   bool is_layer = summary->size <= LARGEST_LAYER && passes_own_weights(call);
   bool copies = !summary->has_calls && (is_small || is_layer);
-  if (!copies && (summary->references != 1 || is_public(callee) || !passes_tensors(call)))
+  if (!copies && (summary->references != 1 || is_public(callee) || !touches(call, is_tensor)))
     return false;
   Builder b = builder_before(call);
   const Op *previous = call->prev;
