@@ -21,7 +21,7 @@ struct ParsedFile {
   bool uses_kept_aliases;
   int deepest;
   int fresh_names;
-  bool is_before_16; // whether a spelling so far has shown that
+  bool is_before_16, is_before_17; // whether a spelling so far has shown that
   bool has_all_blobs, has_schedule, has_typed_pointers, has_in_place_updates;
 };
 

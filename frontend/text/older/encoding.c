@@ -73,6 +73,7 @@ static bool consume_key(Parser *p, const char *key, const char *later_key) {
 }
 
 static void parse_entry(Parser *p, OlderEncoding *e) {
+  p->file->is_before_17 |= at_token(p, "dimLevelType");
   if (consume_key(p, "dimLevelType", "lvlTypes")) {
     FOR_EACH_ITEM (p, "[", "]")
       PUSH(p->ctx, e->levels, parse_level_type(p));

@@ -165,15 +165,17 @@ static const char *plain_coordinates(Rewrite *r, const Hole *source) {
   return define(r, "bufferization.to_tensor %s : %s", view, strided);
 }
 
-// Up to 15, the entries of a symmetric file were always mirrored.
-static const char *symmetry_before_16(Rewrite *r, const Hole *unused) {
-  (void)unused;
-  return r->p->file->is_before_16 ? "{expand_symmetry}" : NULL;
+// Up to 16, the entries of a symmetric file were mirrored. The type's encoding may be what shows
+// the release, so it is read first.
+static const char *symmetry_before_17(Rewrite *r, const Hole *type) {
+  bool is_older =
+      is_sparse(hole_type(type)) && (r->p->file->is_before_16 || r->p->file->is_before_17);
+  return is_older && !hole_attr(hole_named(r, "{a}"), "expand_symmetry") ? "expand_symmetry" : NULL;
 }
 
 static const RuleFunction functions[] = {
     {"plain_coordinates", plain_coordinates},
-    {"symmetry_before_16", symmetry_before_16},
+    {"symmetry_before_17", symmetry_before_17},
     {"dim_coordinates", dim_coordinates},
     {"buffered_coordinates", buffered_coordinates},
     {"buffered_prefix", buffered_prefix},
@@ -204,7 +206,8 @@ static const Rule rules[] = {
      .replacement = "tensor.empty(@dynamic_sizes($sizes)) {a} : !t"},
     {"sparse_tensor.new", "expand_symmetry %f {a}",
      .replacement = "sparse_tensor.new %f {expand_symmetry @more_entries({a})}"},
-    {"sparse_tensor.new", "%f :", .replacement = "sparse_tensor.new %f @symmetry_before_16() :"},
+    {"sparse_tensor.new", "%f {a} : !f to !t",
+     .replacement = "sparse_tensor.new %f {@symmetry_before_17(!t) @more_entries({a})} : !f to !t"},
     LEVEL_BUFFER("pointers", "positions"),
     LEVEL_BUFFER("indices", "coordinates"),
     {"sparse_tensor.coordinates", "%s {a} : !t to !r",
