@@ -4,11 +4,6 @@
 #include "frontend/ir/verify.h"
 #include "lower/prepare/prepare.h"
 
-bool is_definition(const Op *symbol) {
-  return (symbol->regions.count && op_body(symbol, 0)) || op_attr(symbol, "initial_value") ||
-         op_attr(symbol, "value");
-}
-
 static const Type *type_of_symbol(const Op *symbol) {
   FOR_EACH (name, NAMES("function_type", "type", "global_type"))
     if (op_attr(symbol, name))

@@ -3,9 +3,6 @@
 
 #include "frontend/ir/op.h"
 
-// Whether a function or a global is more than a declaration.
-bool is_definition(const Op *symbol);
-
 // Whether a linker would let other objects see a definition.
 bool is_exported(const Op *symbol);
 

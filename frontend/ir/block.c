@@ -186,3 +186,8 @@ bool is_public(const Op *symbol) {
   const char *visibility = op_text(symbol, "sym_visibility");
   return !visibility || same_text(visibility, "public");
 }
+
+bool is_definition(const Op *symbol) {
+  return (symbol->regions.count && op_body(symbol, 0)) || op_attr(symbol, "initial_value") ||
+         op_attr(symbol, "value");
+}

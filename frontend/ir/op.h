@@ -240,6 +240,9 @@ Op *referenced_symbol(const Op *op, const char *name);
 const char *fresh_symbol_name(const Op *from, const char *base);
 bool is_public(const Op *symbol);
 
+// Whether a function or a global is more than a declaration.
+bool is_definition(const Op *symbol);
+
 static inline const Type *signature_of(const Op *function) {
   return op_attr(function, "function_type")->type;
 }

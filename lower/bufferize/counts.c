@@ -1,17 +1,15 @@
 // Frees the buffers from to_buffer whose last use is known only at run time, by counting
 // references.
 //
-// Each memref that may be such a buffer has a *counter* on the heap, which its views share. The
-// count goes up when the memref is passed on, and down after its last use. The counter also says
-// whether the buffer is still ours to free. It travels beside the memref through a *mailbox* on the
-// stack, so that loops and branches keep their types.
-#include "frontend/dialect/memref.h"
+// Each memref that may be such a buffer has a *counter*, which its views share. The count goes up
+// when the memref is passed on, and down after its last use. The counter travels beside the memref
+// through a *mailbox* on the stack, so that loops and branches keep their types.
+#include "lower/bufferize/cells.h"
+#include "lower/bufferize/counter.h"
 #include "lower/bufferize/flow.h"
 #include "lower/bufferize/steps.h"
 #include "lower/emit/memory.h"
 #include "lower/simplify/symbols.h"
-
-enum { REFERENCES, IS_OURS, COUNTER_FIELDS };
 
 typedef struct {
   Context *ctx;
@@ -20,41 +18,8 @@ typedef struct {
   Map reaches;    // from a holder to its Reach
   Map counters;   // from a holder
   Map mailboxes;  // from the op or block that receives
+  Ops cell_stores;
 } Counting;
-
-static Value *word(Context *ctx, int64_t value) { return number_of(integer_type(ctx, 64), value); }
-
-static const Type *counter_type(Context *ctx) {
-  return memref_type(INTS(COUNTER_FIELDS), integer_type(ctx, 64));
-}
-
-static void set_field(Builder *b, Value *counter, int field, int64_t value) {
-  store(b, word(b->ctx, value), counter, VALUES(idx(b, field)));
-}
-
-static Value *new_counter(Builder *b, bool is_ours) {
-  Value *counter = allocate(b, counter_type(b->ctx), VALUES(idx(b, COUNTER_FIELDS)));
-  set_field(b, counter, REFERENCES, 1);
-  set_field(b, counter, IS_OURS, is_ours);
-  return counter;
-}
-
-// Gives the count from before. The iterations of a parallel loop may share a counter.
-static Value *add_references(Builder *b, Value *counter, int64_t change) {
-  return BUILD_VALUE(b, OP_MEMREF_ATOMIC_RMW,
-                     VALUES(word(b->ctx, change), counter, idx(b, REFERENCES)),
-                     .attrs = NAMED({"kind", i64_attr(b->ctx, ATOMIC_ADDI)}));
-}
-
-void drop_reference(Builder *b, Value *memref, Value *counter) {
-  Value *one = word(b->ctx, 1);
-  Branch last = if_begin(b, compare(b, CMP_EQ, add_references(b, counter, -1), one));
-  Branch ours = if_begin(b, compare(b, CMP_EQ, load(b, counter, VALUES(idx(b, IS_OURS))), one));
-  deallocate(b, memref);
-  if_end(b, &ours, NO_VALUES);
-  deallocate(b, counter);
-  if_end(b, &last, NO_VALUES);
-}
 
 // ---- Which memrefs are counted
 
@@ -75,8 +40,12 @@ static bool is_always_handed_over(const Flow *flow, const Op *mark) {
 
 static Counting find_holders(const Op *module) {
   Map none = scratch_map(module->ctx);
-  Counting c = {module->ctx, find_flow(module), NO_VALUES, none, none, none};
+  Counting c = {module->ctx, follow_sparse_copies(module), NO_VALUES, none, none, none, {0}};
   WALK (op, module) {
+    if (op->code == OP_MEMREF_STORE && map_get(&c.flow.cells, op->operands.at[1]))
+      PUSH(c.ctx, c.cell_stores, op);
+    if (op->code == OP_MEMREF_LOAD && map_get(&c.flow.cells, op->operands.at[0]))
+      add_holder(&c, op_result(op));
     if (op->code == COUNTED_MARK && is_always_handed_over(&c.flow, op))
       op_replace(op, op->operands);
     else if (op->code == COUNTED_MARK)
@@ -213,27 +182,33 @@ static void receive_counter(Counting *c, Value *holder) {
     map_put(&c->counters, holder, new_counter(&b, true));
     return;
   }
+  if (defined_by(holder, OP_MEMREF_LOAD)) {
+    map_put(&c->counters, holder, counter_of_loaded(holder->op));
+    return;
+  }
   Place from = place_of_receiver(c, holder);
   map_put(&c->counters, holder, load(&b, from.mailbox, VALUES(from.index)));
 }
 
 // A memref of the program's own gets a counter that never frees it.
+static Value *new_reference(const Counting *c, Builder *b, Value *memref) {
+  Value *counter = map_get(&c->counters, view_root(memref));
+  if (!counter)
+    return new_counter(b, false);
+  add_references(b, counter, 1);
+  return counter;
+}
+
 static void send_counter(Counting *c, const Use *use, const Value *receiver) {
   Op *op = use->user;
   Place to = place_of_sender(c, use, receiver);
-  const Value *holder = view_root(used_value(use));
   Builder b = builder_before(op);
   Branch chosen = {0};
   if (op->code == OP_ARITH_SELECT) {
     Value *wanted = number_of(bool_type(c->ctx), use_index(use) == 1);
     chosen = if_begin(&b, compare(&b, CMP_EQ, op->operands.at[0], wanted));
   }
-  Value *counter = map_get(&c->counters, holder);
-  if (counter)
-    add_references(&b, counter, 1);
-  else
-    counter = new_counter(&b, false);
-  store(&b, counter, to.mailbox, VALUES(to.index));
+  store(&b, new_reference(c, &b, used_value(use)), to.mailbox, VALUES(to.index));
   if (chosen.op)
     if_end(&b, &chosen, NO_VALUES);
 }
@@ -252,7 +227,7 @@ static void release_holder(const Counting *c, const Ownership *o, Value *holder)
   Reach reach = reach_of(&c->flow, holder);
   FOR_EACH (op, reach.handovers) {
     Builder b = builder_before(op);
-    set_field(&b, counter, IS_OURS, false);
+    disown(&b, counter);
   }
   // Even a memref with no uses has to wait for its counter.
   if (counter->op->operands.count)
@@ -264,10 +239,17 @@ static void release_holder(const Counting *c, const Ownership *o, Value *holder)
   release_after_uses(o, &lifetime);
 }
 
+static bool has_marks(const Op *module) {
+  WALK (op, module)
+    if (op->code == COUNTED_MARK)
+      return true;
+  return false;
+}
+
 void count_references(const Op *module, const LowerOptions *options) {
-  Counting c = find_holders(module);
-  if (!c.holders.count)
+  if (!has_marks(module))
     return;
+  Counting c = find_holders(module);
   separate_callers(&c, module);
   c = find_holders(module);
   FOR_EACH (function, functions_crossed(&c))
@@ -276,10 +258,18 @@ void count_references(const Op *module, const LowerOptions *options) {
     receive_counter(&c, holder);
   WALK (op, module)
     send_counters(&c, op);
+  FOR_EACH (op, c.cell_stores) {
+    Builder b = builder_before(op);
+    replace_in_cell(&b, op, new_reference(&c, &b, op->operands.at[0]));
+  }
   Ownership o = analyze_ownership(module, options);
   FOR_EACH (holder, c.holders)
     release_holder(&c, &o, holder);
-  WALK (op, module)
+  WALK (op, module) {
+    Builder b = builder_before(op);
     if (op->code == COUNTED_MARK)
       op_replace(op, op->operands);
+    else if (op->code == OP_MEMREF_DEALLOC && map_get(&c.flow.cells, op->operands.at[0]))
+      empty_cells(&b, op->operands.at[0]);
+  }
 }

@@ -3,8 +3,11 @@
 #include "lower/bufferize/steps.h"
 
 Flow find_flow(const Op *module) {
-  Flow flow = {scratch_map(module->ctx)};
+  Map none = scratch_map(module->ctx);
+  Flow flow = {none, {0}, none, none};
   WALK (op, module) {
+    if (op->code == OP_FUNC_FUNC && op_body(op, 0))
+      PUSH(op->ctx, flow.functions, op);
     if (op->code != OP_FUNC_CALL)
       continue;
     const Op *callee = referenced_symbol(op, "callee");
@@ -71,87 +74,29 @@ Values receivers_of(const Flow *flow, const Use *use) {
   return r.found;
 }
 
-// The search for what is computed from one address.
-typedef struct {
-  const Flow *flow;
-  const Block *home; // of the memref
-  Values pending;
-  Map seen;
-} Addresses;
-
-static void add_addresses(Addresses *a, Values values) {
-  FOR_EACH (value, values)
-    if (value->type != bool_type(a->home->ctx) && map_add(&a->seen, value))
-      PUSH(a->home->ctx, a->pending, value);
-}
-
-static void add_pointers(Addresses *a, Values values) {
-  FOR_EACH (value, values)
-    if (is_pointer(value->type))
-      add_addresses(a, VALUES(value));
-}
-
-// A function with no body has an address for the time of the call, as it has a memref.
-static bool follow_into_call(Addresses *a, const Use *use) {
-  const Op *op = use->user;
-  const Op *callee = op_attr(op, "callee") ? referenced_symbol(op, "callee") : NULL;
-  if (!callee || is_inside(a->home->first, callee))
-    return false;
-  const Block *body = op_body(callee, 0);
-  if (body && use_index(use) >= body->args.count)
-    return false;
-  if (body)
-    add_addresses(a, SLICE(body->args, use_index(use), 1));
-  add_pointers(a, op->results);
-  return !same_text(symbol_name(callee), "free") && !same_text(symbol_name(callee), "realloc");
-}
-
-// An address that left the memref's region, or went round a loop with it, could outlive it.
-static bool follow_forwarding(Addresses *a, const Use *use) {
-  const Op *op = use->user;
-  const Region *home = a->home->region;
-  bool stays = op->successors.count == 1 && a->home == home->blocks.at[0];
-  if (op->code == OP_FUNC_RETURN ||
-      (has_trait(op, TERMINATOR) && op->block->region == home && !stays))
-    return false;
-  Values receivers = receivers_of(a->flow, use);
-  add_addresses(a, receivers);
-  return receivers.count || !has_trait(op, TERMINATOR);
-}
-
-// Tells whether the address is still in sight after this use.
-static bool follow_address(Addresses *a, const Use *use) {
-  const Op *op = use->user;
-  if (op->code == OP_FUNC_CALL || op->code == OP_LLVM_CALL)
-    return follow_into_call(a, use);
-  if (has_trait(op, FORWARDS))
-    return op->code != OP_FUNC_CALL_INDIRECT && follow_forwarding(a, use);
-  if (has_trait(op, TERMINATOR) || op->regions.count)
-    return false;
-  if (has_only_effects(op, 0)) {
-    add_addresses(a, op->results);
-    return true;
+// Whether no function that the call may lead to frees, keeps or returns the operand.
+static bool is_only_lent(const Flow *flow, const Use *use, Reach *reach) {
+  Context *ctx = use->user->ctx;
+  Flow plain = {flow->calls, {0}, scratch_map(ctx), scratch_map(ctx)};
+  Values pending = {0};
+  FOR_EACH (function, flow->functions)
+    if (signature_of(function) == operand_type(use->user, 0))
+      PUSH(ctx, pending, op_body(function, 0)->args.at[use_index(use) - 1]);
+  bool is_lent = true;
+  FOR_EACH (result, use->user->results)
+    is_lent &= !is_memref(result->type);
+  Map seen = scratch_map(ctx);
+  for (int i = 0; i < pending.count; i++) {
+    Reach inner = map_add(&seen, pending.at[i]) ? reach_of(&plain, pending.at[i]) : (Reach){0};
+    FOR_EACH (passing, inner.all)
+      APPEND(ctx, pending,
+             is_memref(used_value(passing)->type) ? receivers_of(flow, passing) : NO_VALUES);
+    FOR_EACH (op, inner.handovers)
+      if (op->code == OP_MEMREF_STORE || inner.hidden_store)
+        reach->hidden_store = inner.hidden_store ? inner.hidden_store : op;
+    is_lent &= !inner.handovers.count;
   }
-  if (op->code == OP_LLVM_STORE)
-    return use_index(use) == 1;
-  if (op->results.count)
-    return has_only_effects(op, READS) || (is_pointer(used_value(use)->type) && !use_index(use));
-  return op->code == OP_VECTOR_PRINT || starts_with(op_name(op), "llvm.intr.mem");
-}
-
-static bool trace_address(const Flow *flow, const Block *home, const Op *taken, Uses *uses) {
-  Addresses a = {flow, home, NO_VALUES, scratch_map(home->ctx)};
-  add_addresses(&a, taken->results);
-  while (a.pending.count) {
-    const Value *value = a.pending.at[--a.pending.count];
-    FOR_EACH_USE (use, value) {
-      if (is_memref(value->type) || !follow_address(&a, use))
-        return false;
-      if (ancestor_in(use->user, home->region))
-        PUSH(home->ctx, *uses, use);
-    }
-  }
-  return true;
+  return is_lent;
 }
 
 static bool hands_over(const Flow *flow, const Use *use) {
@@ -168,6 +113,19 @@ static bool hands_over(const Flow *flow, const Use *use) {
   return false;
 }
 
+// More is done to follow a sparse copy, since nobody else would free it.
+static bool stays_in_sight(const Flow *flow, const Value *memref, const Use *use, Reach *reach) {
+  const Op *op = use->user;
+  bool is_sparse_copy = map_get(&flow->sparse_copies, memref);
+  if (op->code == OP_MEMREF_EXTRACT_POINTER ||
+      (op->code == OP_BUILTIN_UNREALIZED_CAST && is_sparse_copy))
+    return trace_address(flow, memref, op, reach);
+  if (op->code == OP_FUNC_CALL_INDIRECT && is_sparse_copy)
+    return is_only_lent(flow, use, reach);
+  return (op->code == OP_MEMREF_STORE && map_get(&flow->cells, op->operands.at[1])) ||
+         !hands_over(flow, use);
+}
+
 Reach reach_of(const Flow *flow, Value *memref) {
   Context *ctx = memref->type->ctx;
   Reach reach = {0};
@@ -179,9 +137,7 @@ Reach reach_of(const Flow *flow, Value *memref) {
       PUSH(ctx, reach.all, use);
       if (has_trait(op, VIEW) && !use_index(use))
         PUSH(ctx, pending, op_result(op));
-      else if (op->code == OP_MEMREF_EXTRACT_POINTER
-                   ? !trace_address(flow, defining_block(memref), op, &reach.all)
-                   : hands_over(flow, use))
+      else if (!stays_in_sight(flow, memref, use, &reach))
         PUSH(ctx, reach.handovers, op);
     }
   }

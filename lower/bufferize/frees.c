@@ -1,5 +1,6 @@
 // Frees each buffer on every path where no op takes it over, right after its last use there.
 #include "frontend/ir/cfg.h"
+#include "lower/bufferize/counter.h"
 #include "lower/bufferize/steps.h"
 
 typedef struct {
@@ -71,11 +72,13 @@ void release_after_uses(const Ownership *o, const Lifetime *lifetime) {
   }
 }
 
-static void mark_counted(Value *memref) {
+Value *mark_counted(Value *memref) {
   Builder b = builder_after(memref->op);
   Op *mark = BUILD(&b, COUNTED_MARK, VALUES(memref), .types = TYPES(memref->type));
+  op_set_attr(mark, SPARSE_COPY, op_attr(memref->op, SPARSE_COPY));
   replace_uses(memref, op_result(mark));
   op_set_operand(mark, 0, memref);
+  return op_result(mark);
 }
 
 static void release(const Ownership *o, Value *holder) {

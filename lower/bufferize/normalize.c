@@ -156,7 +156,7 @@ static void normalize(Op *op) {
 }
 
 // A view of a sparse tensor's buffer that outlives the tensor would keep all of it from being
-// freed. Nothing may write such a view, so a copy serves, which is freed like any from to_buffer.
+// freed. Nothing may write such a view, so a copy serves, whose references are counted.
 static void copy_if_escaping(Op *accessor) {
   Value *view = op_result(accessor);
   if (!may_outlive_holder(view))
@@ -165,7 +165,9 @@ static void copy_if_escaping(Op *accessor) {
   const Type *type = view->type;
   Value *contents =
       cast(&b, OP_BUFFERIZATION_TO_TENSOR, view, tensor_type(type->shape, type->element));
-  replace_uses(view, cast(&b, OP_BUFFERIZATION_TO_BUFFER, contents, type));
+  Value *copy = cast(&b, OP_BUFFERIZATION_TO_BUFFER, contents, type);
+  op_set_attr(copy->op, SPARSE_COPY, unit_attr(b.ctx));
+  replace_uses(view, copy);
   op_set_operand(contents->op, 0, view);
 }
 

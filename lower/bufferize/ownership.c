@@ -97,14 +97,14 @@ static void find_writable_parameters(Ownership *o, const Op *function) {
 }
 
 Ownership analyze_ownership(const Op *module, const LowerOptions *options) {
-  Map none = scratch_map(module->ctx), called = none, exposed = none;
+  Map none = scratch_map(module->ctx), called = none, exposed = exposed_symbols(module);
   Ownership o = {module->ctx, options, none, none, none, none, {none, none, none}};
   Ops functions = {0};
   WALK (op, module) {
     FOR_EACH (successor, op->successors)
       add_predecessor(&o, successor, op->block);
-    FOR_EACH (symbol, referenced_symbols(op))
-      map_add(op->code == OP_FUNC_CALL ? &called : &exposed, symbol);
+    if (op->code == OP_FUNC_CALL)
+      map_add(&called, referenced_symbol(op, "callee"));
     if (op->code == OP_FUNC_FUNC && op_body(op, 0))
       PUSH(o.ctx, functions, op);
   }

@@ -36,9 +36,13 @@ void recycle_buffers(const Op *module, const Map *program_allocations);
 // The program's own ops of that kind are gone by then.
 void count_references(const Op *module, const LowerOptions *options);
 #define COUNTED_MARK OP_BUFFERIZATION_CLONE
+Value *mark_counted(Value *memref);
+
+// Marks the to_buffer, and then the COUNTED_MARK, of a copy that stands for a sparse tensor's
+// buffer.
+#define SPARSE_COPY "sparse_copy"
 
 void release_after_uses(const Ownership *o, const Lifetime *lifetime);
-void drop_reference(Builder *b, Value *memref, Value *counter);
 
 // Whether a use of a memref may free it, or make it reachable other than as a memref value.
 bool frees_or_keeps(const Use *use);
