@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/pages.h"
 #include "runtime/runtime.h"
 
 void *mlirc_allocate(uint64_t size, uint64_t slack, const char *where) {
@@ -11,6 +12,7 @@ void *mlirc_allocate(uint64_t size, uint64_t slack, const char *where) {
     mlirc_failf(where, "cannot allocate a buffer whose size is negative or overflows");
   if (!memory)
     mlirc_failf(where, "cannot allocate %" PRIu64 " bytes", size);
+  ask_for_huge_pages(memory, size);
   return memory;
 }
 

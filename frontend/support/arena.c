@@ -5,16 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
+
+#include "runtime/pages.h"
 
 // Chunks start small, so that a small program touches few pages, and grow to where huge pages save
 // most of the faults.
-enum {
-  FIRST_CHUNK_SIZE = 64 << 10,
-  HUGE_PAGE_SIZE = 2 << 20,
-  LAST_CHUNK_SIZE = 4 * HUGE_PAGE_SIZE
-};
+enum { FIRST_CHUNK_SIZE = 64 << 10, LAST_CHUNK_SIZE = 4 * HUGE_PAGE_SIZE };
 
 // The room that a mark leaves, so that work which is released again seldom needs a chunk.
 enum { MARK_ROOM = 8 << 10 };
@@ -32,13 +29,6 @@ struct ArenaChunk {
   char data[];
 };
 
-// Applies to the whole pages in the range.
-static void advise(void *memory, size_t size, size_t page, int advice) {
-  size_t skipped = -(uintptr_t)memory & (page - 1);
-  if (size >= skipped + page)
-    madvise((char *)memory + skipped, (size - skipped) & -page, advice);
-}
-
 void out_of_memory(void) {
   fputs("mlirc: error: out of memory\n", stderr);
   _exit(1);
@@ -48,7 +38,7 @@ static char *add_chunk(Arena *arena, size_t size) {
   ArenaChunk *chunk = size < PTRDIFF_MAX / 2 ? calloc(1, sizeof(ArenaChunk) + size) : NULL;
   if (!chunk)
     out_of_memory();
-  advise(chunk, size, HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+  ask_for_huge_pages(chunk, size);
   *chunk = (ArenaChunk){arena->chunks, size};
   arena->chunks = chunk;
   arena->size += size;
@@ -104,5 +94,5 @@ void arena_clear(Arena *arena) { arena_release(arena, (ArenaMark){0}); }
 
 void discard_pages(void *memory, size_t size) {
   if (size > FIRST_CHUNK_SIZE)
-    advise(memory, size, (size_t)getpagesize(), MADV_DONTNEED);
+    advise_pages(memory, size, (size_t)getpagesize(), MADV_DONTNEED);
 }
