@@ -18,8 +18,8 @@
 #include "lower/loops/work.h"
 
 enum {
-  ROW_TILES_PER_BLOCK = 16,
-  COLUMN_TILES_PER_BLOCK = 16,
+  ROW_TILES_PER_BLOCK = 20,
+  COLUMN_TILES_PER_BLOCK = 32,
   STENCIL_TILES_PER_BLOCK = 1024,
 };
 

@@ -6,7 +6,7 @@
 
 enum {
   LARGEST_KERNEL = 320, // ops, in all copies
-  MOST_ROWS = 4,
+  MOST_ROWS = 5,
   MOST_COLUMNS = 4, // vectors or scalars
   STREAMS = 8,      // rows of memory that a prefetcher follows at once
 };
@@ -110,7 +110,7 @@ static bool has_costly_rows(const Tiling *t) {
   return false;
 }
 
-// Half of the registers hold sums.
+// Sums get enough registers to hide their latency. The rest hold operands and products.
 static void choose_sizes(Tiling *t, const Target *target) {
   Ops ops = nested_ops(head_of(t));
   Map written = scratch_map(head_of(t)->ctx);
@@ -119,8 +119,8 @@ static void choose_sizes(Tiling *t, const Target *target) {
     stored += op->code == OP_MEMREF_STORE && map_add(&written, accessed_memref(op));
     carried = MAX(carried, op->code == OP_SCF_FOR ? op->results.count : 0);
   }
-  int64_t copies =
-      MAX(MIN(target->vector_registers / 2 / MAX(stored, carried), LARGEST_KERNEL / ops.count), 1);
+  int64_t sums = target->vector_registers * 5 / 8;
+  int64_t copies = MAX(MIN(sums / MAX(stored, carried), LARGEST_KERNEL / ops.count), 1);
   t->tile_rows = t->rows ? MAX(MIN(copies / (has_costly_rows(t) ? 4 : 2), MOST_ROWS), 1) : 1;
   t->tile_columns = is_stencil(t->band) ? 1 : MIN(copies / t->tile_rows, MOST_COLUMNS);
   if (t->rows && known_trips(t->rows) != DYNAMIC)
@@ -132,7 +132,8 @@ static void choose_sizes(Tiling *t, const Target *target) {
   int64_t panel_rows = target->l1_bytes / 2 / (t->tile_columns * target->vector_bytes);
   if (t->lanes && t->band->tied.count == 1 && !has_inner_loop(LAST(t->band->loops)))
     t->tied_block = t->rows ? panel_rows : STREAMS;
-  if (t->tied_block && (uint64_t)known_trips(t->band->tied.at[0]) <= 2 * (uint64_t)t->tied_block)
+  if (t->tied_block && (uint64_t)known_trips(t->band->tied.at[0]) <=
+                           (uint64_t)(t->rows ? 1 : 2) * (uint64_t)t->tied_block)
     t->tied_block = 0;
 }
 

@@ -12,7 +12,7 @@ func.func private @kernels(%c: !matrix, %a: !matrix, %b: !matrix, %m: index, %n:
     attributes {no_inline} {
   %zero = arith.constant 0.0 : f32
   %scale = arith.constant 0.3 : f32
-  // CHECK: [[@LINE+1]]:3: remark: this loop is run in register tiles of 4 x {{[0-9]+}}, in vectors
+  // CHECK: [[@LINE+1]]:3: remark: this loop is run in register tiles of 5 x {{[0-9]+}}, in vectors
   affine.for %i = 0 to %m {
     affine.for %j = 0 to %n {
       %old = affine.load %c[%i, %j] : !matrix
@@ -53,7 +53,7 @@ func.func private @kernels(%c: !matrix, %a: !matrix, %b: !matrix, %m: index, %n:
       affine.store %x, %a[%i, %j] : !matrix
     }
   }
-  // CHECK: [[@LINE+1]]:3: remark: this loop is run in register tiles of 4 x {{[0-9]+}}, in vectors
+  // CHECK: [[@LINE+1]]:3: remark: this loop is run in register tiles of 5 x {{[0-9]+}}, in vectors
   affine.for %i = 1 to %m {
     affine.for %j = 0 to %n {
       %above = affine.load %b[%i - 1, %j] : !matrix
