@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
   LLVMTargetMachineRef llvm;
   Target target;
-  bool optimize, debug_info, is_jit, marks_sites;
+  bool optimize, debug_info, is_jit, marks_sites, is_x86;
   uint64_t cpu_features; // of a program: a bit for each row of cpu_features.def
 } Machine;
 

@@ -71,7 +71,7 @@ static void emit_function(Generator *g, const Op *op) {
   const char *name = format(g->ctx, "c%s", strchr(op_name(op), '.') + 1);
   const Type *type = complex_type(working_type(op));
   Parts args = working_parts(g, op);
-  bool in_memory = type->element->width == 128 && starts_with(LLVMGetTarget(g->module), "x86");
+  bool in_memory = type->element->width == 128 && g->machine->is_x86;
   Parts result = unpack(g, type,
                         in_memory ? call_in_memory(g, name, type, args)
                                   : call_libm(g, name, llvm_type(g, type), args));

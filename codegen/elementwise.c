@@ -1,7 +1,9 @@
 // Ops that work lane by lane: each is an instruction, an intrinsic or a function of libm.
 #include "codegen/numbers.h"
+#include "codegen/vector_rows.h"
 #include "frontend/dialect/arith.h"
 #include "frontend/ir/verify.h"
+#include "lower/emit/vector.h"
 
 typedef LLVMValueRef Compute(Generator *g, const Op *op, Parts args, LLVMTypeRef result);
 
@@ -288,6 +290,8 @@ static LLVMValueRef compute_part(Generator *g, const Op *op, int part, LLVMValue
       g, op, args, rounds ? unrounded_type(g, op, template) : LLVMTypeOf(template));
   if (result != args.at[0])
     set_flags(op, result);
+  if (op_attr(op, IN_STEP))
+    result = keep_in_step(g, result);
   return rounds ? round_to_small_float(g, element_of(result_type(op)), result) : result;
 }
 

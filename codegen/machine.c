@@ -167,13 +167,16 @@ static bool has_feature(const Description *d, const char *name) {
   return was_inlined;
 }
 
+static bool is_x86(const Description *d) { return same_text(d->architecture->name, "x86_64"); }
+
 static Target target_of(const Description *d) {
   int row = 0;
   while (!same_text(targets[row].architecture, d->architecture->name) ||
          (targets[row].feature && !has_feature(d, targets[row].feature)))
     row++;
   Target target = targets[row].target;
-  target.has_paired_multiply = same_text(d->architecture->name, "x86_64");
+  target.has_paired_multiply = is_x86(d);
+  target.has_float_maximum = !is_x86(d);
   return target;
 }
 
@@ -236,6 +239,7 @@ Machine create_machine(Context *ctx, const MachineOptions *options) {
     report(ctx, SEVERITY_WARNING, NO_LOC, "%s(%s)", complaint, d.architecture->name);
   Machine machine = {.llvm = d.llvm,
                      .target = target_of(&d),
+                     .is_x86 = is_x86(&d),
                      .optimize = options->optimize,
                      .debug_info = options->debug_info,
                      .is_jit = options->purpose == FOR_JIT,

@@ -95,3 +95,33 @@ void emit_rearrangement(Generator *g, const Op *op) {
     bind_parts(g, result, rows);
   }
 }
+
+// The registers pass through an empty `asm` together, so none can be computed on before all are
+// there.
+LLVMValueRef keep_in_step(Generator *g, LLVMValueRef row) {
+  enum { COUNT = 4 };
+  static const char constraints[] = "=x,=x,=x,=x,0,1,2,3";
+  int64_t bytes = (int64_t)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(g->module), LLVMTypeOf(row));
+  if (!g->machine->is_x86 || bytes != (int64_t)COUNT * g->machine->target.vector_bytes)
+    return row;
+  int lanes = (int)lane_count(row) / COUNT;
+  LLVMValueRef registers[COUNT];
+  LLVMTypeRef types[COUNT];
+  for (int i = 0; i < COUNT; i++) {
+    registers[i] = shuffle(g, row, NULL, int_range(g->ctx, i * lanes, (i + 1) * lanes));
+    types[i] = LLVMTypeOf(registers[i]);
+  }
+  LLVMTypeRef type =
+      LLVMFunctionType(LLVMStructTypeInContext(g->llvm, types, COUNT, false), types, COUNT, false);
+  LLVMValueRef nothing = LLVMGetInlineAsm(type, "", 0, constraints, sizeof constraints - 1, false,
+                                          false, LLVMInlineAsmDialectATT, false);
+  LLVMValueRef call = LLVMBuildCall2(g->b, type, nothing, registers, COUNT, "");
+  LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, enum_attribute(g, "memory", 0));
+  Origins origins = {0};
+  for (unsigned i = 0; i < COUNT; i++) {
+    LLVMValueRef passed = LLVMBuildExtractValue(g->b, call, i, "");
+    for (int lane = 0; lane < lanes; lane++)
+      PUSH(g->ctx, origins, (Origin){passed, lane});
+  }
+  return pick(g, LLVMGetElementType(types[0]), origins);
+}

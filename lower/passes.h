@@ -9,6 +9,7 @@ typedef struct {
   int vector_bytes, vector_registers;
   bool has_fma;
   bool has_paired_multiply; // one instruction multiplies pairs of i16 and adds each pair
+  bool has_float_maximum;   // one instruction, with IEEE's rules for NaN and signed zeros
   int l1_bytes, l2_bytes;
 } Target;
 

@@ -4,6 +4,10 @@
 #include "frontend/dialect/vector.h"
 #include "lower/emit/memory.h"
 
+// Marks a step of a long chain on a vector of several registers. Their chains hide each other's
+// latency, unless LLVM saves registers by finishing one before it starts the next.
+#define IN_STEP "mlirc.in_step"
+
 Value *reshape_vector(Builder *b, Value *vector, Ints shape);
 
 // Dimension i of the result is dimension order[i] of `vector`.

@@ -86,6 +86,12 @@ static Value *test(const Math *m, Value *x, FloatPredicate predicate, double y) 
   return compare_floats(m->b, predicate, x, real(m, y));
 }
 
+static Value *in_step(const Math *m, Value *x) {
+  if (is_vector(m->type) && defined_by(x, OP_MATH_FMA))
+    op_set_attr(x->op, IN_STEP, unit_attr(m->b->ctx));
+  return x;
+}
+
 // These keep a NaN, and are one instruction each.
 static Value *at_most(const Math *m, Value *x, double limit) {
   return choose(m->b, test(m, x, FCMP_OGT, limit), real(m, limit), x);
@@ -109,10 +115,10 @@ static Value *horner(const Math *m, Polynomial p, int first, int step, Value *x)
 static Value *evaluate(const Math *m, Polynomial p, Value *x) {
   enum { LONGEST_CHAIN = 6 };
   if (p.count <= LONGEST_CHAIN)
-    return horner(m, p, 0, 1, x);
+    return in_step(m, horner(m, p, 0, 1, x));
   Value *square = mul(m->b, x, x);
   Value *odd = horner(m, p, 1, 2, square), *even = horner(m, p, 2, 2, square);
-  return fused(m, fused(m, even, x, odd), x, real(m, p.at[0]));
+  return in_step(m, fused(m, fused(m, even, x, odd), x, real(m, p.at[0])));
 }
 
 typedef struct {
@@ -132,7 +138,7 @@ static Rounded round_product(const Math *m, Value *x, double factor, int offset)
 static Value *less_multiple(const Math *m, Value *x, Value *n, const double *parts, int count) {
   for (int i = 0; i < count; i++)
     x = fused(m, n, real(m, -parts[i]), x);
-  return x;
+  return in_step(m, x);
 }
 
 static Value *power_of_two(const Math *m, Value *biased_exponent) {

@@ -84,7 +84,7 @@ static void emit_tasks(Builder *b, Nest nest, Patch patch, Value *threads) {
   int64_t certain = 1;
   FOR_EACH (loop, known_int(threads) == 1 ? (Ints){0} : loops_of_kind(&nest, false)) {
     Extent extent = nest.loops.at[loop];
-    int64_t unit = loop == patch.along ? patch.width : loop == patch.across ? patch.rows : 1;
+    int64_t unit = patch_size(patch, (int)loop);
     if (certain >= ENOUGH_TASKS || loops.count == MOST_CUT_LOOPS)
       break;
     certain *= extent.unit ? 1 : MAX(extent.rest / unit, 1);
@@ -146,7 +146,7 @@ static void emit_partial_sums(Builder *b, Nest nest, Patch patch, Value *work) {
   Ints order = COPY(b->ctx, INTS(cut));
   APPEND(b->ctx, order, parallel);
   total = with_read(total, combiner.term, dense_flat(b, &total, order, partial, idx(b, 1)));
-  emit_patches(b, &total, parallel.count ? patch : (Patch){.across = -1, .rows = 1});
+  emit_patches(b, &total, parallel.count ? patch : scalar_patch);
   scratch_end(b, partial);
 }
 
@@ -156,8 +156,9 @@ static const char *describe(const Nest *nest, Patch patch) {
   return format(nest->ctx, "%d lanes along a %s loop%s", patch.width,
                 nest->loops.at[patch.along].reduces ? "reduction" : "parallel",
                 transposes(nest, patch) ? ", transposed in registers"
-                : patch.rows > 1        ? format(nest->ctx, ", for %d rows at once", patch.rows)
-                                        : "");
+                : patch.rows > 1
+                    ? format(nest->ctx, ", for %d rows at once", patch.rows * patch.lines)
+                    : "");
 }
 
 const char *schedule_general(Builder *b, Nest nest) {

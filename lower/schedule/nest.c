@@ -33,7 +33,7 @@ Pieces pieces_begin(Builder *b, Extent extent, Value *size, int64_t unit) {
     return (Pieces){count_begin(b, idx(b, 1)), extent};
   Value *end = end_of(b, extent);
   Loop loop = for_begin(b, extent.first, end, size, NO_VALUES);
-  bool even = known != DYNAMIC && extent.unit % known == 0 && extent.rest % known == 0;
+  bool even = known != DYNAMIC && is_multiple(extent, known);
   Value *count = even ? size : min_index(b, size, sub(b, end, loop.index));
   Extent piece = piece_of(extent, loop.index, count, unit);
   piece.most = known == DYNAMIC ? extent.most : known;

@@ -60,6 +60,11 @@ typedef struct {
 Pieces pieces_begin(Builder *b, Extent extent, Value *size, int64_t unit);
 Value *end_of(Builder *b, Extent extent);
 
+// Whether the count is certain to be a multiple of `size`.
+static inline bool is_multiple(Extent extent, int64_t size) {
+  return extent.unit % size == 0 && extent.rest % size == 0;
+}
+
 // The count to plan for.
 double likely_count(Extent extent);
 

@@ -5,6 +5,7 @@
 enum {
   SMALL_BODY = 24, // values; a larger one is not repeated for several rows
   SHARING_ROWS = 4,
+  MOST_WRITTEN_OUT = 3,
   MOST_REGISTERS = 4, // for one value of one row
   LEAST_SHARING_WORK = 1 << 14,
   FOLD_COST = 12, // of combining the lanes of a register
@@ -116,6 +117,23 @@ static bool sums_are_wide(const Nest *nest, const Patch *patch) {
   return !extent.reduces && likely_count(extent) > 2 * patch->lanes;
 }
 
+bool is_written_out(Extent extent) { return !extent.unit && extent.rest <= MOST_WRITTEN_OUT; }
+
+// The other loop along which a small window slides, so that its steps load the same vectors, or -1.
+static int sliding_loop(const Nest *nest, const Patch *patch) {
+  Ints reductions = loops_of_kind(nest, true);
+  if (reductions.count != 2 || !is_written_out(nest->loops.at[reductions.at[0]]) ||
+      !is_written_out(nest->loops.at[reductions.at[1]]))
+    return -1;
+  FOR_EACH (loop, loops_of_kind(nest, false))
+    FOR_EACH (read, nest->reads)
+      if (loop != patch->along && loop != patch->across && is_multiple(nest->loops.at[loop], 2) &&
+          stride_along(read.flat, (int)loop) &&
+          read.flat.strides.at[loop] == read.flat.strides.at[reductions.at[0]])
+        return (int)loop;
+  return -1;
+}
+
 static void choose_rows(const Nest *nest, Patch *patch, bool scattered) {
   bool reduces = loops_of_kind(nest, true).count;
   double work = likely_iterations(nest, false) * likely_iterations(nest, true);
@@ -127,6 +145,30 @@ static void choose_rows(const Nest *nest, Patch *patch, bool scattered) {
     patch->rows = !reduces                     ? patch->lanes
                   : sums_are_wide(nest, patch) ? SHARING_ROWS / 2
                                                : SHARING_ROWS;
+  if (patch->across >= 0 && reduces && sums_are_wide(nest, patch))
+    patch->down = sliding_loop(nest, patch);
+  patch->lines = patch->down >= 0 ? 2 : 1;
+}
+
+int patch_size(Patch patch, int loop) {
+  return loop == patch.along    ? MAX(patch.width, 1)
+         : loop == patch.across ? patch.rows
+         : loop == patch.down   ? patch.lines
+                                : 1;
+}
+
+static bool has_math(const Nest *nest) {
+  FOR_EACH (value, needs_of(nest).values)
+    if (step_of(nest, value) && dialect_of(value->op->code) == dialect_of(OP_MATH_EXP))
+      return true;
+  return false;
+}
+
+// Several registers hide the latency of a chain of operations: a sum, or a polynomial.
+static int registers_for_value(const Nest *nest, const Patch *patch, int64_t element_size) {
+  if (nest->sums.count)
+    return nest->sums.count == 1 && patch->rows * patch->lines < SHARING_ROWS ? MOST_REGISTERS : 2;
+  return element_size >= 4 && has_math(nest) ? MOST_REGISTERS : 2;
 }
 
 // A short loop, such as a row of a tile. LLVM would move three whole registers lane by lane.
@@ -144,11 +186,11 @@ Patch choose_patch(const Nest *nest) {
     }
   }
   int body = needs_of(nest).values.count;
-  Patch patch = {
-      .lanes = (int)(nest->options->target.vector_bytes / widest), .across = -1, .rows = 1};
+  Patch patch = scalar_patch;
+  patch.lanes = (int)(nest->options->target.vector_bytes / widest);
   patch.along = cheapest_loop(nest, patch.lanes, body - nest->reads.count);
   if (patch.along < 0)
-    return (Patch){.across = -1, .rows = 1};
+    return scalar_patch;
   Extent extent = nest->loops.at[patch.along];
   bool scattered = false;
   FOR_EACH (access, all_accesses(nest))
@@ -163,11 +205,7 @@ Patch choose_patch(const Nest *nest) {
     patch.width = (int)extent.most;
     return patch;
   }
-  // Several registers hide the latency of a chain of operations.
-  int registers = scattered                                            ? 1
-                  : nest->sums.count == 1 && patch.rows < SHARING_ROWS ? MOST_REGISTERS
-                                                                       : 2;
-  patch.width = registers * patch.lanes;
+  patch.width = patch.lanes * (scattered ? 1 : registers_for_value(nest, &patch, widest));
   while (patch.width > patch.lanes &&
          (patch.width > likely_count(extent) || (extent.unit > 1 && extent.unit % patch.width)))
     patch.width /= 2;

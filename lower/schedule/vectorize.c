@@ -8,16 +8,14 @@
 //   for rows: { for other reductions: for lanes: step; combine the lanes; write }
 #include "lower/schedule/vectorize.h"
 
-#include "lower/schedule/lanes.h"
-
-// Reduction loops with so few iterations in all are written out, so that rows can share loads.
-enum { MOST_UNROLLED = 3 };
+#include "lower/schedule/keys.h"
 
 typedef struct {
   const Nest *nest;
   Patch patch;
   Needs needs;
   Ints reductions; // other than the patch's loop
+  Combiner keyed;  // see keys.h
 } Emitter;
 
 // A part of the patch's loop that has one width.
@@ -74,7 +72,8 @@ static Values emit_step(Builder *b, const Emitter *e, Scopes rows, Values sums) 
     for (int i = 0; i < e->nest->sums.count; i++)
       map_put(&row->values, e->nest->sums.at[i].carried, sums.at[next.count + i]);
     FOR_EACH (sum, e->nest->sums) {
-      Value *value = evaluate(b, row, sum.next), *old = sums.at[next.count];
+      Value *old = sums.at[next.count];
+      Value *value = e->keyed.term ? keyed_step(b, e->keyed, row, old) : evaluate(b, row, sum.next);
       if (is_vector(old->type))
         value = in_lanes(b, value, row->lanes.width);
       if (row->lanes.mask && e->nest->loops.at[e->patch.along].reduces)
@@ -104,9 +103,11 @@ static Values emit_reductions(Builder *b, const Emitter *e, Scopes rows, Ints lo
                            : emit_step(b, e, rows, sums);
   int along = (int)loops.at[0];
   Extent extent = e->nest->loops.at[along];
-  if (loops.count == 1 && !stretches.count && !extent.unit && extent.rest <= MOST_UNROLLED) {
+  bool shares = loops.count == 1 || e->patch.lines > 1;
+  if (shares && !stretches.count && is_written_out(extent)) {
     for (int i = 0; i < extent.rest; i++)
-      sums = emit_step(b, e, rows_at(rows, along, add(b, extent.first, idx(b, i))), sums);
+      sums = emit_reductions(b, e, rows_at(rows, along, add(b, extent.first, idx(b, i))),
+                             DROP(loops, 1), stretches, sums);
     return sums;
   }
   Loop loop = for_begin(b, extent.first, end_of(b, extent), idx(b, 1), sums);
@@ -119,11 +120,16 @@ static Values initial_sums(Builder *b, const Emitter *e, Scopes rows) {
   FOR_EACH (row, rows)
     FOR_EACH (sum, e->nest->sums)
       PUSH(b->ctx, sums, read_lanes(b, row, *source_of(e->nest, sum.carried), sum.carried->type));
+  for (int i = 0; e->keyed.term && i < sums.count; i++)
+    sums.at[i] = to_key(b, e->keyed, sums.at[i]);
   return sums;
 }
 
 // All is computed before anything is written, since an output may also be an input.
 static void emit_writes(Builder *b, const Emitter *e, Scopes rows, Values sums) {
+  sums = COPY(b->ctx, sums);
+  for (int i = 0; e->keyed.term && i < sums.count; i++)
+    sums.at[i] = from_key(b, e->keyed, sums.at[i]);
   FOR_EACH (row, rows) {
     Values values = {0};
     for (int i = 0; i < e->nest->sums.count; i++)
@@ -141,20 +147,24 @@ static void emit_writes(Builder *b, const Emitter *e, Scopes rows, Values sums) 
 
 // ---- The patch
 
+static CombiningKind kind_of(const Emitter *e, int sum) {
+  return e->keyed.term ? key_kind(e->keyed)
+                       : combiner_of(e->nest, e->nest->sums.at[sum % e->nest->sums.count]).kind;
+}
+
 static void emit_sums_across_lanes(Builder *b, const Emitter *e, Scopes rows) {
   Stretches stretches = stretches_of(b, e);
   Values totals = initial_sums(b, e, rows), partial = {0};
-  int count = e->nest->sums.count;
   FOR_EACH (stretch, stretches) {
     for (int i = 0; i < totals.count; i++) {
-      CombiningKind kind = combiner_of(e->nest, e->nest->sums.at[i % count]).kind;
+      CombiningKind kind = kind_of(e, i);
       PUSH(b->ctx, partial,
            combining_identity(b, kind, vector_type(INTS(stretch.width), totals.at[i]->type)));
     }
   }
   partial = emit_reductions(b, e, rows, e->reductions, stretches, partial);
   for (int i = 0; i < partial.count; i++) {
-    CombiningKind kind = combiner_of(e->nest, e->nest->sums.at[i % count]).kind;
+    CombiningKind kind = kind_of(e, i);
     Value **total = &totals.at[i % totals.count];
     Value *folded = reduce_vector(b, kind, partial.at[i], NULL, FAST_REASSOC);
     *total = binary(b, combining_op(kind, folded->type), *total, folded);
@@ -202,47 +212,58 @@ static void emit_rows(Builder *b, const Emitter *e, Scopes rows) {
   }
 }
 
-static void emit_row_groups(Builder *b, const Emitter *e, Scope *scope, Range range, int count) {
+// A loop whose iterations are taken `count` at a time. Each of `rows` becomes that many.
+static Loop groups_begin(Builder *b, Scopes *rows, int along, Range range, int count) {
   Loop loop = for_begin(b, range.begin, range.end, idx(b, count), NO_VALUES);
-  Scopes rows = {0};
-  for (int row = 0; row < count; row++)
-    PUSH(b->ctx, rows, scope_at(scope, e->patch.across, add(b, loop.index, idx(b, row))));
+  Scopes inner = {0};
+  FOR_EACH (row, *rows)
+    for (int i = 0; i < count; i++)
+      PUSH(b->ctx, inner, scope_at(row, along, add(b, loop.index, idx(b, i))));
+  *rows = inner;
+  return loop;
+}
+
+static void emit_row_groups(Builder *b, const Emitter *e, Scopes rows, Range range, int count) {
+  Loop loop = groups_begin(b, &rows, e->patch.across, range, count);
   emit_rows(b, e, rows);
   loop_end(b, &loop);
 }
 
-static void emit_across(Builder *b, const Emitter *e, Scope *scope) {
+static void emit_across(Builder *b, const Emitter *e, Scopes lines) {
   int rows = e->patch.rows;
   if (rows == 1) {
-    emit_rows(b, e, LIST_OF(Scopes, Scope *, scope));
+    emit_rows(b, e, lines);
     return;
   }
   Extent extent = e->nest->loops.at[e->patch.across];
   Value *middle = add(b, extent.first, binary(b, OP_ARITH_ANDI, extent.count, idx(b, -rows)));
-  emit_row_groups(b, e, scope, (Range){extent.first, middle}, rows);
-  if (extent.unit % rows || extent.rest % rows)
-    emit_row_groups(b, e, scope, (Range){middle, end_of(b, extent)}, 1);
+  emit_row_groups(b, e, lines, (Range){extent.first, middle}, rows);
+  if (!is_multiple(extent, rows))
+    emit_row_groups(b, e, lines, (Range){middle, end_of(b, extent)}, 1);
 }
 
-static void emit_outer(Builder *b, const Emitter *e, Scope *scope, Ints loops) {
+static void emit_outer(Builder *b, const Emitter *e, Scopes lines, Ints loops) {
   while (loops.count && (loops.at[0] == e->patch.along || loops.at[0] == e->patch.across))
     loops = DROP(loops, 1);
   if (!loops.count) {
-    emit_across(b, e, scope);
+    emit_across(b, e, lines);
     return;
   }
-  Extent extent = e->nest->loops.at[loops.at[0]];
-  Loop loop = for_begin(b, extent.first, end_of(b, extent), idx(b, 1), NO_VALUES);
-  emit_outer(b, e, scope_at(scope, (int)loops.at[0], loop.index), DROP(loops, 1));
+  int outer = (int)loops.at[0];
+  Extent extent = e->nest->loops.at[outer];
+  Loop loop = groups_begin(b, &lines, outer, (Range){extent.first, end_of(b, extent)},
+                           patch_size(e->patch, outer));
+  emit_outer(b, e, lines, DROP(loops, 1));
   loop_end(b, &loop);
 }
 
 void emit_patches(Builder *b, const Nest *nest, Patch patch) {
-  Emitter e = {nest, patch, needs_of(nest), {0}};
+  Emitter e = {nest, patch, needs_of(nest), {0}, keyed_combiner(nest, patch)};
   FOR_EACH (loop, loops_of_kind(nest, true))
     if (loop != patch.along || !patch.width)
       PUSH(b->ctx, e.reductions, loop);
-  emit_outer(b, &e, root_scope(nest, patch.along), loops_of_kind(nest, false));
+  emit_outer(b, &e, LIST_OF(Scopes, Scope *, root_scope(nest, patch.along)),
+             loops_of_kind(nest, false));
 }
 
 void emit_nest(Builder *b, Nest nest) {

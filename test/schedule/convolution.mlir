@@ -59,3 +59,13 @@ func.func @max_pool(%a: tensor<1x5x27x27xf32>, %b: tensor<3x3xf32>, %c: tensor<1
       outs(%c : tensor<1x5x13x13xf32>) -> tensor<1x5x13x13xf32>
   return %r : tensor<1x5x13x13xf32>
 }
+
+// With an even number of lines, the window's loads are shared in both directions.
+func.func @depthwise_in_squares(%a: tensor<2x46x19x43xf32>, %b: tensor<3x3x43xf32>,
+    %c: tensor<2x44x17x43xf32>) -> tensor<2x44x17x43xf32> {
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}}for 4 rows at once
+  %r = linalg.depthwise_conv_2d_nhwc_hwc {strides = dense<1> : tensor<2xi64>, dilations = dense<1> : tensor<2xi64>}
+      ins(%a, %b : tensor<2x46x19x43xf32>, tensor<3x3x43xf32>)
+      outs(%c : tensor<2x44x17x43xf32>) -> tensor<2x44x17x43xf32>
+  return %r : tensor<2x44x17x43xf32>
+}
