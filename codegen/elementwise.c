@@ -147,8 +147,13 @@ static LLVMValueRef comparison(Generator *g, const Op *op, Parts args, LLVMTypeR
 }
 
 static LLVMValueRef selection(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
-  (void)op, (void)result;
-  return LLVMBuildSelect(g->b, args.at[0], args.at[1], args.at[2], "");
+  (void)result;
+  const char *hint = "unpredictable";
+  LLVMValueRef chosen = LLVMBuildSelect(g->b, args.at[0], args.at[1], args.at[2], "");
+  if (op_attr(op, "mlirc.unpredictable") && LLVMIsASelectInst(chosen))
+    LLVMSetMetadata(chosen, LLVMGetMDKindIDInContext(g->llvm, hint, (unsigned)strlen(hint)),
+                    LLVMMetadataAsValue(g->llvm, LLVMMDNodeInContext2(g->llvm, NULL, 0)));
+  return chosen;
 }
 
 #define INSTRUCTION(llvm_opcode) {instruction, .opcode = LLVM##llvm_opcode}

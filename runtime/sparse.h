@@ -138,6 +138,7 @@ typedef struct {
 
 EXPORT void mlirc_workspace_begin(Workspace *workspace, const SparseTensor *part);
 
-// Moves the row to the part's last level, from position `at`. Returns the position after it.
+// Moves the row to the part's last level, from position `at`. Returns the position after it, which
+// there must be room for as well.
 EXPORT int64_t mlirc_workspace_flush(Workspace *workspace, SparseTensor *part, int64_t at);
 EXPORT void mlirc_workspace_end(Workspace *workspace);

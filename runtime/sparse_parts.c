@@ -179,6 +179,7 @@ void mlirc_workspace_begin(Workspace *workspace, const SparseTensor *part) {
 static inline uint64_t take_marks(char *marks) {
   uint64_t bits = 0;
 #ifdef __SSE2__
+#pragma GCC unroll 4
   for (int i = 0; i < 64; i += 16)
     bits |= (uint64_t)_mm_movemask_epi8(_mm_slli_epi64(_mm_loadu_si128((void *)(marks + i)), 7))
             << i;
@@ -186,34 +187,52 @@ static inline uint64_t take_marks(char *marks) {
   for (int i = 0; i < 64; i += 8)
     bits |= (uint64_t)number_at(marks + i, 8, 0) * UINT64_C(0x0102040810204080) >> 56 << i;
 #endif
-  if (bits)
-    memset(marks, 0, 64);
+  memset(marks, 0, 64);
   return bits;
 }
 
-// The inner loop takes one value each time round, so that only its end is hard to predict.
-SPECIALIZED int64_t flush(Workspace *workspace, SparseTensor *part, int64_t at, int64_t size,
+static inline int64_t lowest_bit(uint64_t bits) { return (unsigned)__builtin_ctzll(bits); }
+
+// Lists the bits of a word that is not zero. Most have one or two, and taking two at a time saves a
+// branch that is hard to predict. So this may write one number past those that count.
+SPECIALIZED int64_t list_bits(uint64_t bits, int64_t first, char *list, int64_t size, int64_t at) {
+  do {
+    set_number(list, size, at++, first + lowest_bit(bits));
+    bits &= bits - 1;
+    set_number(list, size, at, first + lowest_bit(bits | UINT64_C(1) << 63));
+    at += bits != 0;
+    bits &= bits - 1;
+  } while (bits);
+  return at;
+}
+
+// The coordinates are listed before the values move, so that neither loop waits for its loads.
+SPECIALIZED int64_t flush(Workspace *workspace, SparseTensor *part, int64_t begin, int64_t size,
                           int64_t value_size) {
+  enum { AHEAD = 64 };
   char *row = workspace->values.data, *values = values_of(part)->data;
   char *coordinates = part->buffers[part->format->buffer_count - 2].data;
   uint64_t *bits = (uint64_t *)workspace->bits.data;
+  int64_t end = begin;
   for (int64_t first = 0; first < workspace->groups.length; first += 64) {
     for (uint64_t groups = take_marks(workspace->groups.data + first); groups;
          groups &= groups - 1) {
-      int64_t base = (first + __builtin_ctzll(groups)) * 64;
-      for (uint64_t words = take_marks(workspace->words.data + base); words; at++) {
-        int64_t word = base + __builtin_ctzll(words);
-        uint64_t marks = bits[word], rest = marks & (marks - 1);
-        int64_t coordinate = word * 64 + __builtin_ctzll(marks);
-        bits[word] = rest;
-        words &= words - !rest;
-        set_number(coordinates, size, at, coordinate);
-        copy_value(values + at * value_size, row + coordinate * value_size, value_size);
-        copy_value(row + coordinate * value_size, workspace->blank, value_size);
+      int64_t base = (first + lowest_bit(groups)) * 64;
+      for (uint64_t words = take_marks(workspace->words.data + base); words; words &= words - 1) {
+        int64_t word = base + lowest_bit(words);
+        uint64_t marks = bits[word];
+        bits[word] = 0;
+        __builtin_prefetch(values + (end + AHEAD) * value_size, 1);
+        end = list_bits(marks, word * 64, coordinates, size, end);
       }
     }
   }
-  return at;
+  for (int64_t at = begin; at < end; at++) {
+    char *value = row + number_at(coordinates, size, at) * value_size;
+    copy_value(values + at * value_size, value, value_size);
+    copy_value(value, workspace->blank, value_size);
+  }
+  return end;
 }
 
 int64_t mlirc_workspace_flush(Workspace *workspace, SparseTensor *part, int64_t at) {
@@ -221,6 +240,7 @@ int64_t mlirc_workspace_flush(Workspace *workspace, SparseTensor *part, int64_t 
   return size == 4 && value_size == 8   ? flush(workspace, part, at, 4, 8)
          : size == 4 && value_size == 4 ? flush(workspace, part, at, 4, 4)
          : size == 8 && value_size == 8 ? flush(workspace, part, at, 8, 8)
+         : size == 8 && value_size == 4 ? flush(workspace, part, at, 8, 4)
                                         : flush(workspace, part, at, size, value_size);
 }
 

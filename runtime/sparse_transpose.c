@@ -18,8 +18,7 @@ enum { POSITIONS, COORDINATES, VALUES };
 
 SPECIALIZED void run_band(const Transposition *t, int64_t band, int64_t from_size, int64_t to_size,
                           int64_t value_size) {
-  enum { AHEAD = 16 };
-  const LevelLayout *level = &t->source->format->levels[1];
+  enum { BATCH = 1024 };
   Span rows = {mlirc_sparse_split(t->source, band, t->bands),
                mlirc_sparse_split(t->source, band + 1, t->bands)};
   Span all = sparse_children(t->source, 1, rows);
@@ -30,17 +29,26 @@ SPECIALIZED void run_band(const Transposition *t, int64_t band, int64_t from_siz
       next[number_at(columns, from_size, p)]++;
     return;
   }
+  const char *positions = t->source->buffers[POSITIONS].data;
+  int64_t position_size = t->source->format->position_size;
   const char *values = t->source->buffers[VALUES].data;
   char *new_rows = t->result->buffers[COORDINATES].data;
   char *new_values = t->result->buffers[VALUES].data;
-  for (int64_t row = rows.begin, p = all.begin; row < rows.end; row++) {
-    for (int64_t end = position_at(t->source, level, row + 1); p < end; p++) {
-      int64_t soon = next[number_at(columns, from_size, p + AHEAD < all.end ? p + AHEAD : p)];
-      __builtin_prefetch(new_rows + soon * to_size, 1);
-      __builtin_prefetch(new_values + soon * value_size, 1);
-      int64_t at = next[number_at(columns, from_size, p)]++;
-      set_number(new_rows, to_size, at, row);
-      copy_value(new_values + at * value_size, values + p * value_size, value_size);
+  // Places are found for a batch before its entries move. In one loop, the processor would hold
+  // back each load of `next` until it knew where the entry before goes.
+  uint32_t places[BATCH];
+  for (int64_t first = all.begin, row = rows.begin; first < all.end; first += BATCH) {
+    int64_t count = all.end - first < BATCH ? all.end - first : BATCH;
+    for (int64_t i = 0; i < count; i++)
+      places[i] = next[number_at(columns, from_size, first + i)]++;
+    for (int64_t i = 0; i < count;) {
+      int64_t row_end = number_at(positions, position_size, row + 1) - first;
+      for (int64_t end = row_end < count ? row_end : count; i < end; i++) {
+        int64_t at = places[i];
+        set_number(new_rows, to_size, at, row);
+        copy_value(new_values + at * value_size, values + (first + i) * value_size, value_size);
+      }
+      row += i == row_end;
     }
   }
 }

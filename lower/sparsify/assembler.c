@@ -44,7 +44,8 @@ static void workspace_begin(Builder *b, Assembler *a, Value *blank) {
   a->updates = variable(b, idx(b, 0));
 }
 
-Assembler assembler_begin(Builder *b, Record parts, Values sizes, Value *part, Value *blank) {
+Assembler assembler_begin(Builder *b, Record parts, Values sizes, Value *part, Value *count,
+                          Value *blank) {
   int levels = level_count(parts.type);
   parts.offset = mul(b, part, idx(b, record_size(parts.type)));
   Assembler a = {parts,
@@ -57,6 +58,7 @@ Assembler assembler_begin(Builder *b, Record parts, Values sizes, Value *part, V
   for (int level = a.first; level < levels; level++)
     a.lengths.at[level] = variable(b, idx(b, 0));
   a.first_counts = get(b, buffer_field(b, parts, 0));
+  a.parts_to_hold = choose(b, is_nonzero(b, part), idx(b, 1), count);
   if (blank)
     workspace_begin(b, &a, blank);
   return a;
@@ -78,8 +80,9 @@ void reserve(Builder *b, Assembler *a, int level, Value *count, Progress progres
   Value *needed = add(b, get(b, a->lengths.at[level]), count);
   Value *field = buffer_field(b, a->part, buffer);
   Branch full = if_begin(b, compare(b, CMP_SGT, needed, dim_of(b, get(b, field), 0)));
+  Value *total = mul(b, progress.total, a->parts_to_hold);
   call_with(b, "mlirc_part_reserve", RECORDS(a->part),
-            VALUES(idx(b, level), needed, progress.done, progress.total));
+            VALUES(idx(b, level), needed, progress.done, total));
   if_end(b, &full, NO_VALUES);
   a->coordinates.at[level] = get(b, field);
   a->payloads.at[level] = get(b, buffer_field(b, a->part, buffer + 1));
@@ -141,7 +144,8 @@ void workspace_flush(Builder *b, Assembler *a, Progress progress) {
   int level = last_level(a);
   Value *updates = get(b, a->updates), *length = a->lengths.at[level];
   Branch any = if_begin(b, is_nonzero(b, updates));
-  reserve(b, a, level, min_index(b, updates, level_size(b, a->shape, level)), progress);
+  Value *most = min_index(b, updates, level_size(b, a->shape, level));
+  reserve(b, a, level, add(b, most, idx(b, 1)), progress);
   set(b, length,
       call_for_index(b, "mlirc_workspace_flush", RECORDS(a->workspace, a->part),
                      VALUES(get(b, length))));

@@ -14,13 +14,15 @@ typedef struct {
   Values lengths;               // by level: variables for how many entries it has
   Values coordinates, payloads; // by level: its buffer and the next, as `reserve` last found them
   Value *first_counts;
+  Value *parts_to_hold; // the first part ends up with the entries of all
   Record workspace;
   Values scratch; // its four buffers
   Value *updates; // a variable for how often it has been written since it was flushed
 } Assembler;
 
 // `blank` is what the elements of the workspace start as, or NULL if none is needed.
-Assembler assembler_begin(Builder *b, Record parts, Values sizes, Value *part, Value *blank);
+Assembler assembler_begin(Builder *b, Record parts, Values sizes, Value *part, Value *count,
+                          Value *blank);
 void assembler_end(Builder *b, const Assembler *a);
 
 // How far the outermost loop has got, from which the final size is predicted.

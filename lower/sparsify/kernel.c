@@ -242,7 +242,8 @@ static Values emit_tasks(Builder *b, Nest *n, Value *count) {
   Value *leader = known_int(count) == 1 ? NULL : leading_operand(b, n);
   Loop task = tasks_begin(b, count);
   if (assembles)
-    n->assembler = assembler_begin(b, parts, sizes, task.index, n->has_workspace ? n->start : NULL);
+    n->assembler =
+        assembler_begin(b, parts, sizes, task.index, count, n->has_workspace ? n->start : NULL);
   emit_sparse_nest(b, n, share_of_task(b, n, leader, task.index, count));
   if (assembles)
     assembler_end(b, &n->assembler);
@@ -265,7 +266,8 @@ Values lower_sparse_kernel(Builder *b, const Lowering *l) {
                                          : values_of((Storage){result_type(l->op), result});
   if (n.is_hot && l->options->target.vector_bytes)
     hold_rows_in_registers(&n, l->options->target);
-  if (n.is_hot && !l->options->strict_fp)
+  n.may_reorder = n.is_hot && !l->options->strict_fp;
+  if (n.may_reorder)
     relax_body(&n);
   n.output_depth = depth_of(&n.plan, loops_of(&n.plan, n.plan.output));
   if (n.dest) {

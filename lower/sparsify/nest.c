@@ -6,26 +6,6 @@
 
 #include "frontend/dialect/linalg.h"
 
-typedef struct {
-  int levels;      // that are known
-  Range positions; // in the last of them
-  Value *lag; // if set, the value can be loaded even if it is absent, and then this is negative
-} Place;
-
-// Where the loops so far have got to. It is passed by value.
-typedef struct {
-  int depth;
-  LoopSet open;
-  Range share;
-  Place places[MOST_OPERANDS];
-  Value *present[MOST_OPERANDS];
-  Values indices; // by loop
-  Value *sum;     // a variable for the output element, once no inner loop moves it
-  Value *visited; // and one that tells whether the body has given it a value
-  int64_t lanes;  // inside the vector loop
-  Value *mask;
-} Cursor;
-
 static void emit_inner(Builder *b, Nest *n, Cursor at);
 
 static Value *evaluate(Builder *b, const Cursor *at, const AffineExpr *expr) {
@@ -70,29 +50,15 @@ static Value *load_dense(Builder *b, const Nest *n, const Cursor *at, int operan
                      at->mask);
 }
 
-// A float is masked with bits, since x86 would select it with a branch. The shift is always 63, but
-// if LLVM knew that it would make a select again.
-static Value *load_entry(Builder *b, Value *values, Place place, Value *present) {
-  const Type *type = values->type->element;
-  if (!place.lag || is_always(present) || !is_float(type) ||
-      (type->width != 32 && type->width != 64))
-    return load_if(b, present, values, place.positions.begin, zero_of(type));
-  const Type *bits = integer_type(b->ctx, type->width);
-  Value *shift = sub(b, idx(b, 63), binary(b, OP_ARITH_SHRUI, address_of(b, values), idx(b, 63)));
-  Value *absent = binary(b, OP_ARITH_SHRSI, place.lag, shift);
-  Value *mask = convert(b, binary(b, OP_ARITH_XORI, absent, idx(b, -1)), bits, AS_SIGNED);
-  Value *value = cast(b, OP_ARITH_BITCAST, load(b, values, VALUES(place.positions.begin)), bits);
-  return cast(b, OP_ARITH_BITCAST, binary(b, OP_ARITH_ANDI, value, mask), type);
-}
-
-static Term read_input(Builder *b, const Nest *n, const Cursor *at, int operand) {
+Term read_input(Builder *b, const Nest *n, const Cursor *at, int operand) {
   const Value *arg = op_body(n->plan.body.generic, 0)->args.at[operand];
   Value *field = n->fields.at[operand].at[0], *present = at->present[operand];
   if (!arg->uses)
     return (Term){field, truth(b, false)};
-  if (n->plan.walked & dim_bit(operand))
-    return (Term){load_entry(b, values_of(storage_of(n, operand)), at->places[operand], present),
-                  present};
+  if (n->plan.walked & dim_bit(operand)) {
+    Value *position = at->places[operand].positions.begin;
+    return (Term){load_or_zero(b, present, values_of(storage_of(n, operand)), position), present};
+  }
   return (Term){is_memref(field->type) ? load_dense(b, n, at, operand, field) : field, present};
 }
 
@@ -131,7 +97,7 @@ static Segment next_segment(Builder *b, const Nest *n, const Cursor *at, int ope
 }
 
 static void descend(Cursor *at, int operand, Range positions, Value *present) {
-  at->places[operand] = (Place){at->places[operand].levels + 1, positions, NULL};
+  at->places[operand] = (Place){at->places[operand].levels + 1, positions};
   at->present[operand] = present;
 }
 
@@ -266,8 +232,7 @@ static void emit_entry_loop(Builder *b, Nest *n, Cursor at, Stream stream) {
   Loop loop =
       for_begin(b, stream.segment.span.begin, stream.segment.span.end, idx(b, 1), NO_VALUES);
   keep_rolled(loop.op);
-  prefetch_rows(b, n, &(Point){at.depth, at.open, at.indices, at.lanes}, stream.operand,
-                stream.segment, loop.index);
+  prefetch_rows(b, n, &at, stream.operand, stream.segment, loop.index);
   Value *distance = sub(b, coordinate_at(b, stream.segment, loop.index), stream.offset);
   Value *index = binary(b, OP_ARITH_DIVUI, distance, idx(b, stream.stride));
   Value *hits = stream.stride == 1
@@ -276,6 +241,19 @@ static void emit_entry_loop(Builder *b, Nest *n, Cursor at, Stream stream) {
   descend(&at, stream.operand, single_position(b, loop.index), hits);
   enter_at(b, n, at, index, is_always(is_visited(b, n, at.present)));
   loop_end(b, &loop);
+}
+
+static void emit_entries(Builder *b, Nest *n, Cursor at, Stream stream) {
+  Value *in_chunks = takes_chunks(b, n, &at, stream.operand, stream.segment);
+  if (is_never(in_chunks)) {
+    emit_entry_loop(b, n, at, stream);
+    return;
+  }
+  Branch branch = if_begin(b, in_chunks);
+  sum_in_chunks(b, n, &at, stream.segment);
+  if_else(b, &branch, NO_VALUES);
+  emit_entry_loop(b, n, at, stream);
+  if_end(b, &branch, NO_VALUES);
 }
 
 // A merge carries each stream's position and the coordinate there, and last the lowest index not
@@ -291,7 +269,7 @@ static Value *lowest_index(Builder *b, const Merge *m, Values state) {
   Value *lowest = NULL;
   for (int i = 0; i < m->streams.count; i++) {
     Value *own = sub(b, state.at[2L * i + 1], m->streams.at[i].offset);
-    lowest = i ? min_index(b, lowest, own) : own;
+    lowest = i ? binary(b, OP_ARITH_MINUI, lowest, own) : own;
   }
   return lowest;
 }
@@ -303,11 +281,13 @@ static bool is_union(Builder *b, const Nest *n, Cursor at, OperandSet drivers) {
   return true;
 }
 
-static Value *look_ahead(Builder *b, const Merge *m, Segment segment, Value *position) {
+// The coordinate `steps` entries on.
+static Value *look_ahead(Builder *b, const Merge *m, Segment segment, Value *position, int steps) {
+  Value *ahead = add(b, position, idx(b, steps));
   if (!m->has_margin)
-    return peek_coordinate(b, segment, position);
-  Value *coordinate = coordinate_at(b, segment, position);
-  return choose(b, compare(b, CMP_SLT, position, segment.span.end), coordinate, idx(b, INT64_MAX));
+    return peek_coordinate(b, segment, ahead);
+  Value *is_there = compare(b, CMP_SLT, position, sub(b, segment.span.end, idx(b, steps)));
+  return choose_without_branch(b, is_there, coordinate_at(b, segment, ahead), idx(b, INT64_MAX));
 }
 
 static Values merge_step(Builder *b, Nest *n, Cursor at, const Merge *m, Values state) {
@@ -320,12 +300,10 @@ static Values merge_step(Builder *b, Nest *n, Cursor at, const Merge *m, Values 
     Value *wanted = add(b, index, stream.offset), *matches = compare(b, CMP_EQ, coordinate, wanted);
     bool unique = is_unique(level_of(stream.segment.storage.type, stream.segment.level));
     Value *after = step_past(b, stream.segment, position, wanted, matches);
-    Value *ahead = look_ahead(b, m, stream.segment, unique ? add(b, position, idx(b, 1)) : after);
+    Value *ahead = look_ahead(b, m, stream.segment, unique ? position : after, unique);
     next.at[2L * i] = after;
-    next.at[2L * i + 1] = choose(b, matches, ahead, coordinate);
+    next.at[2L * i + 1] = choose_without_branch(b, matches, ahead, coordinate);
     descend(&at, stream.operand, (Range){position, after}, matches);
-    if (m->has_margin)
-      at.places[stream.operand].lag = sub(b, wanted, coordinate);
   }
   // One zero counts for a minimum or maximum as much as a run of them.
   LoopSet loop = dim_bit(n->plan.order.at[at.depth]);
@@ -347,7 +325,13 @@ static Value *goes_on(Builder *b, const Nest *n, Cursor at, const Merge *m, Valu
   return is_never(m->is_full) ? any : both(b, any, compare(b, CMP_SLT, LAST(state), m->end));
 }
 
-static void emit_merge(Builder *b, Nest *n, Cursor at, const Merge *m, Values state) {
+static void emit_merge(Builder *b, Nest *n, Cursor at, const Merge *m, Value *begin) {
+  Values state = {0};
+  FOR_EACH (stream, m->streams) {
+    PUSH(b->ctx, state, stream.segment.span.begin);
+    PUSH(b->ctx, state, look_ahead(b, m, stream.segment, stream.segment.span.begin, 0));
+  }
+  PUSH(b->ctx, state, begin);
   Loop loop = while_begin(b, state);
   while_do(b, &loop, goes_on(b, n, at, m, loop.carried));
   while_end(b, &loop, merge_step(b, n, at, m, loop.carried));
@@ -367,23 +351,17 @@ static Value *have_margins(Builder *b, const Nest *n, const Cursor *at, Streams 
 }
 
 static void emit_merge_loop(Builder *b, Nest *n, Cursor at, Merge m, Value *begin) {
-  Values state = {0};
-  FOR_EACH (stream, m.streams) {
-    PUSH(b->ctx, state, stream.segment.span.begin);
-    PUSH(b->ctx, state, peek_coordinate(b, stream.segment, stream.segment.span.begin));
-  }
-  PUSH(b->ctx, state, begin);
   Value *margins = have_margins(b, n, &at, m.streams);
   if (is_never(margins)) {
-    emit_merge(b, n, at, &m, state);
+    emit_merge(b, n, at, &m, begin);
     return;
   }
   Branch branch = if_begin(b, margins);
   m.has_margin = true;
-  emit_merge(b, n, at, &m, state);
+  emit_merge(b, n, at, &m, begin);
   if_else(b, &branch, NO_VALUES);
   m.has_margin = false;
-  emit_merge(b, n, at, &m, state);
+  emit_merge(b, n, at, &m, begin);
   if_end(b, &branch, NO_VALUES);
 }
 
@@ -411,7 +389,7 @@ static void emit_loop(Builder *b, Nest *n, Cursor at) {
   else if (!drivers)
     emit_dense_loop(b, n, at, range, 1);
   else if (streams.count == 1 && is_never(is_full) && needs_no_merge(n, streams.at[0]))
-    emit_entry_loop(b, n, at, streams.at[0]);
+    emit_entries(b, n, at, streams.at[0]);
   else
     emit_merge_loop(b, n, at, (Merge){streams, drivers, is_full, range.end, false}, range.begin);
 }

@@ -3,7 +3,7 @@
 
 enum { LINE = 64 };
 
-static void prefetch_dense_row(Builder *b, const Nest *n, const Point *at, int operand,
+static void prefetch_dense_row(Builder *b, const Nest *n, const Cursor *at, int operand,
                                Value *row) {
   enum { MOST_LINES = 4, SMALL = 1 << 20 };
   Value *matrix = n->fields.at[operand].at[0];
@@ -32,9 +32,9 @@ static void prefetch_sparse_row(Builder *b, Storage matrix, Value *row) {
                    VALUES(add(b, begin, idx(b, LINE / storage_size(matrix.type->element)))));
 }
 
-void prefetch_rows(Builder *b, const Nest *n, const Point *at, int driver, Segment segment,
+void prefetch_rows(Builder *b, const Nest *n, const Cursor *at, int driver, Segment segment,
                    Value *position) {
-  enum { AHEAD = 8 };
+  enum { DENSE_ROWS_AHEAD = 16, SPARSE_ROWS_AHEAD = 8 };
   const AffineExpr *loop = affine_dim(b->ctx, (int)n->plan.order.at[at->depth]);
   if (!n->is_hot || segment.level + 1 != level_count(segment.storage.type) ||
       level_of(segment.storage.type, segment.level).format != LEVEL_COMPRESSED ||
@@ -44,8 +44,10 @@ void prefetch_rows(Builder *b, const Nest *n, const Point *at, int driver, Segme
     if (n->plan.subscripts[operand].count != 2 || n->plan.subscripts[operand].at[0] != loop)
       continue;
     Value *last = sub(b, dim_of(b, values_of(segment.storage), 0), idx(b, 1));
-    Value *row = coordinate_at(b, segment, min_index(b, add(b, position, idx(b, AHEAD)), last));
-    if (is_sparse(storage_of(n, operand).type))
+    bool has_sparse_rows = is_sparse(storage_of(n, operand).type);
+    Value *ahead = idx(b, has_sparse_rows ? SPARSE_ROWS_AHEAD : DENSE_ROWS_AHEAD);
+    Value *row = coordinate_at(b, segment, min_index(b, add(b, position, ahead), last));
+    if (has_sparse_rows)
       prefetch_sparse_row(b, storage_of(n, operand), row);
     else
       prefetch_dense_row(b, n, at, operand, row);

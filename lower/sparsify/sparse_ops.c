@@ -351,8 +351,8 @@ static Values lower_extract(Builder *b, const Lowering *l) {
   Record source = source_record(b, source_of(l));
   Value *at = call_for_index(b, "mlirc_sparse_find", RECORDS(source),
                              VALUES(address_of_copy(b, op_group(l->op, "indices"))));
-  return one_value(load_if(b, compare(b, CMP_SGE, at, idx(b, 0)), values_of(source_of(l)), at,
-                           zero_of(result_type(l->op))));
+  return one_value(
+      load_or_zero(b, compare(b, CMP_SGE, at, idx(b, 0)), values_of(source_of(l)), at));
 }
 
 static Values lower_size(Builder *b, const Lowering *l) {

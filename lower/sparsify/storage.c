@@ -80,6 +80,11 @@ Value *either(Builder *b, Value *x, Value *y) {
                                        : binary(b, OP_ARITH_ORI, x, y);
 }
 
+Value *choose_without_branch(Builder *b, Value *condition, Value *if_true, Value *if_false) {
+  return BUILD_VALUE(b, OP_ARITH_SELECT, VALUES(condition, if_true, if_false),
+                     .attrs = NAMED({"mlirc.unpredictable", unit_attr(b->ctx)}));
+}
+
 Branch guard_begin(Builder *b, Value *condition) {
   return is_always(condition) ? (Branch){0} : if_begin(b, condition);
 }
@@ -99,9 +104,21 @@ static Value *load_anything_unless(Builder *b, Value *is_there, Value *array, Va
   return load(b, readable, VALUES(choose(b, is_there, at, idx(b, 0))));
 }
 
-Value *load_if(Builder *b, Value *is_there, Value *array, Value *at, Value *otherwise) {
+// The number if `is_there`, or else `otherwise`.
+static Value *load_if(Builder *b, Value *is_there, Value *array, Value *at, Value *otherwise) {
   Value *element = load_anything_unless(b, is_there, array, at);
   return choose(b, is_there, convert(b, element, otherwise->type, AS_UNSIGNED), otherwise);
+}
+
+// This chooses where to read, since x86 would choose between floats with a branch.
+Value *load_or_zero(Builder *b, Value *is_there, Value *array, Value *at) {
+  if (is_always(is_there))
+    return load(b, array, VALUES(at));
+  Value *zero = stack_slot(b, memref_type(INTS(1), array->type->element));
+  Builder entry = builder_after(zero->op);
+  store(&entry, zero_of(array->type->element), zero, VALUES(idx(b, 0)));
+  array = choose_without_branch(b, is_there, array, cast(b, OP_MEMREF_CAST, zero, array->type));
+  return load(b, array, VALUES(choose_without_branch(b, is_there, at, idx(b, 0))));
 }
 
 Range single_position(Builder *b, Value *position) {

@@ -52,14 +52,17 @@ static inline bool is_never(const Value *condition) { return !known_int(conditio
 Value *both(Builder *b, Value *x, Value *y);
 Value *either(Builder *b, Value *x, Value *y);
 
+// For a condition that is hard to predict, where LLVM might prefer a branch.
+Value *choose_without_branch(Builder *b, Value *condition, Value *if_true, Value *if_false);
+
 // An `if` that is left out when its condition always holds.
 Branch guard_begin(Builder *b, Value *condition);
 void guard_end(Builder *b, const Branch *guard);
 
 // ---- Reading levels
 
-// The element if `is_there`, or else `otherwise`, without a branch.
-Value *load_if(Builder *b, Value *is_there, Value *array, Value *at, Value *otherwise);
+// The element if `is_there`, or else zero, without a branch.
+Value *load_or_zero(Builder *b, Value *is_there, Value *array, Value *at);
 
 // The positions of a level that lie under one coordinate of the level before.
 typedef struct {
