@@ -5,6 +5,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdatomic.h>
 
+#include "codegen/bf16_signs.h"
 #include "codegen/cold.h"
 #include "codegen/debug_info.h"
 #include "frontend/support/progress.h"
@@ -41,6 +42,7 @@ static void optimize(LLVMModuleRef module, int part, const Machine *machine) {
     run_passes(module, machine, "default<O0>");
   if (!machine->optimize)
     simplify_for_fast_selection(module);
+  protect_bf16_signs(module);
 }
 
 // LLVM's remarks and warnings speak of its own IR, which means nothing to the user.
