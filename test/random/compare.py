@@ -84,7 +84,8 @@ def ways_to_run(options, seed, text, upstream_agrees):
         )
         yield "valgrind", lambda: run_executable(mlirc, text, checker.split())
     if options.upstream and upstream_agrees:
-        yield "upstream", lambda: run_upstream(options.upstream, text)
+        plain, _ = generate(seed, checks_folds=False)  # it cannot lower all of those ops
+        yield "upstream", lambda: run_upstream(options.upstream, plain)
 
 
 def compare(options, seed):

@@ -10,15 +10,8 @@ from math import prod
 import scalar_steps
 import sparse_steps
 import tensor_steps
-from program import SMALL, Program, listed, names, types
-
-PRELUDE = """memref.global "private" @zero : memref<index> = dense<0>
-func.func private @opaque(%n: index) -> index attributes {no_inline} {
-  %global = memref.get_global @zero : memref<index>
-  %zero = memref.load %global[] : memref<index>
-  %sum = arith.addi %n, %zero : index
-  return %sum : index
-}"""
+from folds import fold_checks
+from program import PRELUDE, SMALL, Program, listed, names, types
 
 
 def run_steps(p, count):
@@ -173,7 +166,7 @@ def tiled_update(p):
     return [result]
 
 
-def generate(seed, hot=True):
+def generate(seed, hot=True, checks_folds=True):
     """The text, and whether upstream should give the same output. Most are `hot` if allowed."""
     p = Program(seed)
     with p.function("private @work() attributes {no_inline}", []):
@@ -192,6 +185,9 @@ def generate(seed, hot=True):
         )
         with p.region(f"scf.for {p.fresh()} = {lower} to {upper} step {step} {{"):
             p.emit("func.call @work() : () -> ()")
+        if checks_folds:
+            p.functions += fold_checks(seed)
+            p.emit("func.call @check_folds() : () -> ()")
         p.emit("func.return")
     return "\n".join([PRELUDE, *p.functions, ""]), p.upstream_agrees
 

@@ -11,6 +11,14 @@ from math import prod
 
 SMALL = 8  # the bound on a tensor's elements after `shrink`
 
+PRELUDE = """memref.global "private" @zero : memref<index> = dense<0>
+func.func private @opaque(%n: index) -> index attributes {no_inline} {
+  %global = memref.get_global @zero : memref<index>
+  %zero = memref.load %global[] : memref<index>
+  %sum = arith.addi %n, %zero : index
+  return %sum : index
+}"""
+
 
 @dataclass(frozen=True)
 class Tensor:
