@@ -84,14 +84,14 @@ def ways_to_run(options, seed, text, upstream_agrees):
         )
         yield "valgrind", lambda: run_executable(mlirc, text, checker.split())
     if options.upstream and upstream_agrees:
-        plain, _ = generate(seed, checks_folds=False)  # it cannot lower all of those ops
+        plain, _ = generate(seed)  # it cannot lower every op whose folds are checked
         yield "upstream", lambda: run_upstream(options.upstream, plain)
 
 
 def compare(options, seed):
     """What went wrong or None, and the ways that gave the right output."""
     reference, agreeing = None, []
-    for name, run in ways_to_run(options, seed, *generate(seed)):
+    for name, run in ways_to_run(options, seed, *generate(seed, checks_folds=True)):
         try:
             printed = run()
         except Failure as failure:

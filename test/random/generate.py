@@ -166,7 +166,7 @@ def tiled_update(p):
     return [result]
 
 
-def generate(seed, hot=True, checks_folds=True):
+def generate(seed, hot=True, checks_folds=False):
     """The text, and whether upstream should give the same output. Most are `hot` if allowed."""
     p = Program(seed)
     with p.function("private @work() attributes {no_inline}", []):
@@ -193,4 +193,4 @@ def generate(seed, hot=True, checks_folds=True):
 
 
 if __name__ == "__main__":
-    print(generate(int(sys.argv[1]))[0], end="")
+    print(generate(int(sys.argv[1]), checks_folds=True)[0], end="")
