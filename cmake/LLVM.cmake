@@ -19,7 +19,9 @@ llvm_config(LLVM_LIBRARY_DIR --libdir)
 llvm_config(LLVM_INCLUDE_DIR --includedir)
 llvm_config(all_targets --targets-built)
 
-set(used_targets X86 AArch64 RISCV)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS codegen/targets.def)
+file(STRINGS codegen/targets.def used_targets REGEX "^ARCHITECTURE")
+list(TRANSFORM used_targets REPLACE "^ARCHITECTURE.([A-Za-z0-9]+),.*" "\\1")
 llvm_config(libraries --link-static --libs orcjit orcdebugging passes lto option dtlto ${used_targets})
 list(FILTER libraries EXCLUDE REGEX Polly)
 

@@ -3,11 +3,15 @@
 
 set(runtime_directory ${PROJECT_BINARY_DIR}/lib/mlirc)
 
-# Adds the objects NAME_objects, and the archive libmlirc_NAME.a, which never has sanitizers.
+# Adds the objects NAME_objects, and the archive libmlirc_NAME.a, which never has sanitizers or debug
+# information, and so shares the objects only in a plain build.
 function(add_runtime_part name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   add_library(${name}_objects OBJECT ${sources})
+  if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT MLIRC_SANITIZE)
+    set(sources $<TARGET_OBJECTS:${name}_objects>)
+  endif()
   add_library(mlirc_${name} STATIC ${sources} ${ARGN})
   target_compile_options(mlirc_${name} PRIVATE -g0 $<$<BOOL:${MLIRC_SANITIZE}>:-fno-sanitize=all>)
   foreach(target ${name}_objects mlirc_${name})

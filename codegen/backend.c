@@ -42,7 +42,8 @@ static void optimize(LLVMModuleRef module, int part, const Machine *machine) {
     run_passes(module, machine, "default<O0>");
   if (!machine->optimize)
     simplify_for_fast_selection(module);
-  protect_bf16_signs(module);
+  if (machine->is_x86)
+    protect_bf16_signs(module);
 }
 
 // LLVM's remarks and warnings speak of its own IR, which means nothing to the user.

@@ -38,8 +38,6 @@ static void protect(LLVMBuilderRef b, LLVMValueRef instruction) {
 }
 
 void protect_bf16_signs(LLVMModuleRef module) {
-  if (!starts_with(LLVMGetTarget(module), "x86_64"))
-    return;
   LLVMBuilderRef b = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(f); block;

@@ -12,7 +12,8 @@ struct DebugInfo {
   LLVMMetadataRef calls_of;
 };
 
-size_t source_name_length(const char *symbol) {
+// The length of the name that the user gave the function that a symbol was made from.
+static size_t source_name_length(const char *symbol) {
   size_t length = strlen(symbol);
   FOR_EACH (suffix, NAMES(".loop", ".local", ".task", ".private")) {
     const char *found = strstr(symbol, suffix);

@@ -16,9 +16,6 @@ void finish_debug_info(Generator *g);
 // it would be without.
 void mark_sites(LLVMModuleRef module, const Machine *machine);
 
-// The length of the name that the user gave the function that a symbol was made from.
-size_t source_name_length(const char *symbol);
-
 #define FOR_EACH_INSTRUCTION(instruction, function)                                                \
   for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;                          \
        block = LLVMGetNextBasicBlock(block))                                                       \

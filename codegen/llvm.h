@@ -10,6 +10,9 @@
 // Anything else that LLVM has is one part.
 int leaf_count(const Type *type);
 
+// However large the type is. Any number past the limit is given as one more than that.
+int count_leaves(const Type *type, int limit);
+
 // A struct or an array.
 LLVMValueRef constant_aggregate(LLVMTypeRef type, Parts members);
 

@@ -9,7 +9,7 @@
 
 enum { KIB = 1024 };
 
-#define INITIALIZER(name)                                                                          \
+#define ARCHITECTURE(name, ...)                                                                    \
   static void initialize_##name(void) {                                                            \
     LLVMInitialize##name##TargetInfo();                                                            \
     LLVMInitialize##name##Target();                                                                \
@@ -17,41 +17,33 @@ enum { KIB = 1024 };
     LLVMInitialize##name##AsmPrinter();                                                            \
     LLVMInitialize##name##AsmParser();                                                             \
   }
-
-INITIALIZER(X86)
-INITIALIZER(AArch64)
-INITIALIZER(RISCV)
+#include "codegen/targets.def"
 
 typedef struct {
   const char *name, *other_name;
   void (*initialize)(void);
-  const char *cpu, *features; // what Linux distributions assume
+  const char *cpu, *features;
 } Architecture;
 
 static const Architecture architectures[] = {
-    {"x86_64", "amd64", initialize_X86, "x86-64", "+sse2"},
-    {"aarch64", "arm64", initialize_AArch64, "generic", "+neon"},
-    {"riscv64", "riscv64gc", initialize_RISCV, "generic-rv64", "+m,+a,+f,+d,+c"},
+#define ARCHITECTURE(back_end, name, other_name, ...)                                              \
+  {name, other_name, initialize_##back_end, __VA_ARGS__},
+#include "codegen/targets.def"
 };
 
-// The first row applies whose architecture this is, and whose feature the CPU has. Cache sizes are
-// the smallest that are common.
 static const struct {
   const char *architecture, *feature;
   Target target;
 } targets[] = {
-#define TARGET(bytes, registers, fma, l1, l2)                                                      \
-  {.vector_bytes = bytes,                                                                          \
-   .vector_registers = registers,                                                                  \
-   .has_fma = fma,                                                                                 \
-   .l1_bytes = l1 * KIB,                                                                           \
-   .l2_bytes = l2 * KIB}
-    {"x86_64", "avx512f", TARGET(64, 32, true, 32, 1024)},
-    {"x86_64", "fma", TARGET(32, 16, true, 32, 512)},
-    {"x86_64", "avx", TARGET(32, 16, false, 32, 256)},
-    {"x86_64", NULL, TARGET(16, 16, false, 32, 256)},
-    {"aarch64", NULL, TARGET(16, 32, true, 64, 512)},
-    {"riscv64", NULL, TARGET(16, 16, true, 32, 256)},
+#define CORE(architecture, feature, bytes, registers, l1, l2, ...)                                 \
+  {architecture,                                                                                   \
+   feature,                                                                                        \
+   {.vector_bytes = bytes,                                                                         \
+    .vector_registers = registers,                                                                 \
+    .l1_bytes = l1 * KIB,                                                                          \
+    .l2_bytes = l2 * KIB,                                                                          \
+    __VA_ARGS__}},
+#include "codegen/targets.def"
 };
 
 static const char *const checked_features[] = {
@@ -76,12 +68,20 @@ static const Architecture *find_architecture(const char *triple) {
   return NULL;
 }
 
+static const char *architecture_names(Context *ctx) {
+  const char *names = architectures[0].name;
+  for (int i = 1; i < COUNT_OF(architectures); i++)
+    names = format(ctx, "%s%s %s", names, i + 1 < COUNT_OF(architectures) ? "," : " or",
+                   architectures[i].name);
+  return names;
+}
+
 static void choose_triple(Description *d, const char *triple) {
   d->architecture = find_architecture(triple);
   const char *rest = strchr(triple, '-');
   if (!d->architecture || (rest && !strstr(rest, "-linux")))
-    error_at(d->ctx, NO_LOC,
-             "expected a target for Linux on x86_64, aarch64 or riscv64, but found '%s'", triple);
+    error_at(d->ctx, NO_LOC, "expected a target for Linux on %s, but found '%s'",
+             architecture_names(d->ctx), triple);
   d->triple = LLVMNormalizeTargetTriple(
       format(d->ctx, "%s%s", d->architecture->name, rest ? rest : "-linux-gnu"));
 }
@@ -167,17 +167,12 @@ static bool has_feature(const Description *d, const char *name) {
   return was_inlined;
 }
 
-static bool is_x86(const Description *d) { return same_text(d->architecture->name, "x86_64"); }
-
 static Target target_of(const Description *d) {
   int row = 0;
   while (!same_text(targets[row].architecture, d->architecture->name) ||
          (targets[row].feature && !has_feature(d, targets[row].feature)))
     row++;
-  Target target = targets[row].target;
-  target.has_paired_multiply = is_x86(d);
-  target.has_float_maximum = !is_x86(d);
-  return target;
+  return targets[row].target;
 }
 
 // Asking takes LLVM a millisecond, so the extensions of AVX-512 are passed over if it is absent.
@@ -239,7 +234,7 @@ Machine create_machine(Context *ctx, const MachineOptions *options) {
     report(ctx, SEVERITY_WARNING, NO_LOC, "%s(%s)", complaint, d.architecture->name);
   Machine machine = {.llvm = d.llvm,
                      .target = target_of(&d),
-                     .is_x86 = is_x86(&d),
+                     .is_x86 = same_text(d.architecture->name, "x86_64"),
                      .optimize = options->optimize,
                      .debug_info = options->debug_info,
                      .is_jit = options->purpose == FOR_JIT,

@@ -6,7 +6,7 @@
 
 enum { WORDS_BEFORE_SIZES = 3 };
 
-Descriptor descriptor_from(Parts parts) {
+static Descriptor descriptor_from(Parts parts) {
   int rank = (parts.count - 3) / 2;
   return (Descriptor){parts.at[0], parts.at[1], parts.at[2], SLICE(parts, 3, rank),
                       SLICE(parts, 3 + rank, rank)};

@@ -3,7 +3,6 @@
 
 #include "codegen/control.h"
 
-Descriptor descriptor_from(Parts parts);
 void bind_descriptor(Generator *g, const Value *memref, Descriptor d);
 
 // A row-major descriptor of this type, with no pointers yet.

@@ -1,25 +1,16 @@
 // Declares a module's symbols, and sends each op to its emitter.
 #include "codegen/debug_info.h"
 #include "codegen/large_constants.h"
+#include "codegen/llvm.h"
 #include "codegen/numbers.h"
 #include "frontend/ir/verify.h"
 #include "lower/heat/heat.h"
 #include "lower/simplify/symbols.h"
 
-// Closely enough, and without overflow.
-static double count_scalars(const Type *type) {
-  if (type->kind == TYPE_LLVM_ARRAY)
-    return (double)type->shape.at[0] * count_scalars(type->element);
-  if (type->kind != TYPE_LLVM_STRUCT)
-    return 1;
-  double count = 0;
-  FOR_EACH (member, type->members)
-    count += count_scalars(member);
-  return count;
-}
-
 // LLVM gives each scalar of such a value an instruction, and fails beyond 65,535 of them.
-static bool is_huge_aggregate(const Type *type) { return count_scalars(type) > MAX_VALUE_SCALARS; }
+static bool is_huge_aggregate(const Type *type) {
+  return count_leaves(type, MAX_VALUE_SCALARS) > MAX_VALUE_SCALARS;
+}
 
 void generate_op(Generator *g, const Op *op) {
   static Emitter *const *const tables[] = {memref_emitters,  control_emitters, function_emitters,

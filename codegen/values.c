@@ -82,22 +82,23 @@ LLVMTypeRef llvm_type(Generator *g, const Type *type) {
 
 enum { MOST_LEAVES = 40 };
 
-// Stops once it is past the limit.
-static int count_leaves(const Type *type) {
-  int count = 0;
-  for (int i = 0; is_aggregate(type) && member_type(type, i) && count <= MOST_LEAVES; i++)
-    count += count_leaves(member_type(type, i));
-  return MAX(count, 1);
+int count_leaves(const Type *type, int limit) {
+  int64_t count = 0;
+  if (type->kind == TYPE_LLVM_ARRAY)
+    count = MIN(type->shape.at[0], limit + 1) * count_leaves(type->element, limit);
+  for (int i = 0; type->kind == TYPE_LLVM_STRUCT && i < type->members.count && count <= limit; i++)
+    count += count_leaves(type->members.at[i], limit);
+  return (int)MIN(MAX(count, 1), limit + 1);
 }
 
 int leaf_count(const Type *type) {
-  int count = count_leaves(type);
+  int count = count_leaves(type, MOST_LEAVES);
   return count <= MOST_LEAVES ? count : 1;
 }
 
 static bool has_many_parts(const Type *type) {
   return is_memref(type) || is_complex(type) || (is_vector(type) && rank_of(type) > 1) ||
-         (is_aggregate(type) && count_leaves(type) <= MOST_LEAVES);
+         (is_aggregate(type) && count_leaves(type, MOST_LEAVES) <= MOST_LEAVES);
 }
 
 // 0 for a scalar or vector.

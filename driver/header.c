@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "driver/merge.h"
+#include "frontend/dialect/function.h"
 #include "frontend/ir/encoding.h"
 #include "frontend/ir/verify.h"
 #include "lower/sparsify/storage.h"
@@ -118,13 +119,6 @@ static const char *value_type(Header *h, const Type *type) {
 
 // ---- Functions
 
-static bool is_writable(const Op *function, int argument) {
-  const Attr *all = op_attr(function, "arg_attrs");
-  const Attr *writable =
-      all ? find_attr(all->elements.at[argument]->entries, "bufferization.writable") : NULL;
-  return writable && writable->integer;
-}
-
 static const char *argument_terms(const Op *function, int i) {
   const Type *type = signature_of(function)->inputs.at[i];
   if (is_memref(type))
@@ -132,7 +126,7 @@ static const char *argument_terms(const Op *function, int i) {
                         : "is the caller's; contiguous, row-major and at offset 0";
   if (is_sparse(type))
     return "is the caller's, and is only read; each buffer is as long as what it stores";
-  return is_writable(function, i)
+  return is_writable_argument(function, i)
              ? "is the caller's, and may be overwritten; contiguous, row-major and at offset 0"
              : "is the caller's, and is only read; contiguous, row-major and at offset 0";
 }

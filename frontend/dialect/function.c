@@ -143,7 +143,9 @@ void verify_call_types(const Op *op, Values args, const Type *signature) {
   require_types(op, "its results", types_of(op->results), signature->results);
 }
 
-const Attr *argument_attr(const Op *function, int index, const char *name) {
+bool is_writable_argument(const Op *function, int index) {
   const Attr *dicts = op_attr(function, "arg_attrs");
-  return dicts ? find_attr(dicts->elements.at[index]->entries, name) : NULL;
+  const Attr *writable =
+      dicts ? find_attr(dicts->elements.at[index]->entries, "bufferization.writable") : NULL;
+  return writable && writable->integer;
 }

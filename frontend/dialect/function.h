@@ -27,5 +27,5 @@ void verify_function(const Op *op);
 void verify_return(const Op *op);
 void verify_call_types(const Op *op, Values args, const Type *signature);
 
-// The attribute `name` of a function's argument, or NULL.
-const Attr *argument_attr(const Op *function, int index, const char *name);
+// Whether the argument is marked `bufferization.writable`.
+bool is_writable_argument(const Op *function, int index);

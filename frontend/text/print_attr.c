@@ -37,7 +37,7 @@ static void print_hex(Printer *p, Bytes bytes) {
   }
 }
 
-void print_string(Printer *p, Bytes text) {
+static void print_string(Printer *p, Bytes text) {
   PRINT(p, "\"");
   for (const char *c = text.at; c < text.at + text.size; c++) {
     bool plain = *c >= ' ' && *c <= '~' && *c != '"' && *c != '\\';

@@ -59,7 +59,6 @@ void print_function_type(Printer *p, Types inputs, Types results);
 
 void print_attr(Printer *p, const Attr *attr);
 void print_attr_without_type(Printer *p, const Attr *attr);
-void print_string(Printer *p, Bytes text);
 void print_symbol_name(Printer *p, const char *name);
 void print_dict(Printer *p, NamedAttrs entries);
 void print_enum_value(Printer *p, const EnumInfo *enumeration, int64_t value);

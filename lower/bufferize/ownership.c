@@ -1,3 +1,4 @@
+#include "frontend/dialect/function.h"
 #include "lower/bufferize/steps.h"
 #include "lower/simplify/symbols.h"
 
@@ -87,13 +88,9 @@ static void add_predecessor(Ownership *o, const Block *block, Block *predecessor
 }
 
 static void find_writable_parameters(Ownership *o, const Op *function) {
-  const Attr *dicts = op_attr(function, "arg_attrs");
-  FOR_EACH (arg, dicts ? op_body(function, 0)->args : NO_VALUES) {
-    const Attr *writable =
-        find_attr(dicts->elements.at[arg->index]->entries, "bufferization.writable");
-    if (writable && writable->integer && is_dense(arg->type))
+  FOR_EACH (arg, op_body(function, 0)->args)
+    if (is_dense(arg->type) && is_writable_argument(function, arg->index))
       map_add(&o->writable_parameters, arg);
-  }
 }
 
 Ownership analyze_ownership(const Op *module, const LowerOptions *options) {

@@ -92,10 +92,6 @@ Value *subview(Builder *b, Value *source, Values offsets, Values sizes, Values s
                      .types = TYPES(type));
 }
 
-Value *prefix_of(Builder *b, Value *array, Value *count) {
-  return subview(b, array, VALUES(idx(b, 0)), VALUES(count), VALUES(idx(b, 1)), 0);
-}
-
 Value *address_of(Builder *b, Value *memref) {
   Value *base = unary(b, OP_MEMREF_EXTRACT_POINTER, memref);
   if (!strides_of(memref->type).offset)
@@ -106,7 +102,7 @@ Value *address_of(Builder *b, Value *memref) {
 
 Value *stack_slot(Builder *b, const Type *memref) {
   Op *scope = block_owner(b->block);
-  while (!has_trait(scope, ISOLATED) && scope->code != OP_SCF_PARALLEL)
+  while (!has_stack_frame(scope))
     scope = op_parent(scope);
   Builder entry = builder_at_start(op_body(scope, 0), b->loc);
   return BUILD_VALUE(&entry, OP_MEMREF_ALLOCA, .types = TYPES(memref));

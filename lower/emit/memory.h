@@ -34,13 +34,15 @@ void store(Builder *b, Value *value, Value *memref, Values indices);
 void prefetch_element(Builder *b, Value *memref, Values indices);
 void copy_buffer(Builder *b, Value *from, Value *to);
 
-// The first `count` elements of a 1-D memref.
-Value *prefix_of(Builder *b, Value *array, Value *count);
 Value *subview(Builder *b, Value *source, Values offsets, Values sizes, Values steps,
                uint64_t dropped_dims);
 
 // The address of the first element, as an index, for the runtime.
 Value *address_of(Builder *b, Value *memref);
+
+static inline bool has_stack_frame(const Op *op) {
+  return has_trait(op, ISOLATED) || op->code == OP_SCF_PARALLEL;
+}
 
 // A stack slot of the enclosing function or task, for code that is clearer with assignments than
 // with loop-carried values. LLVM keeps it in registers.

@@ -4,7 +4,3 @@ void emit_print(Builder *b, Value *value, Punctuation after) {
   BUILD(b, OP_VECTOR_PRINT, value ? VALUES(value) : NO_VALUES,
         .attrs = NAMED({"punctuation", enum_attr(b->ctx, find_enum("punctuation"), after)}));
 }
-
-void emit_print_text(Builder *b, const char *text) {
-  BUILD(b, OP_VECTOR_PRINT, .attrs = NAMED({"stringLiteral", string_attr(b->ctx, text)}));
-}

@@ -6,4 +6,3 @@
 
 // `value` may be NULL, for the punctuation alone.
 void emit_print(Builder *b, Value *value, Punctuation after);
-void emit_print_text(Builder *b, const char *text);

@@ -80,13 +80,12 @@ static const void *text_of(Outliner *outliner, const Op *function) {
   return intern_bytes(&outliner->texts, text.at, text.size);
 }
 
-Op *outline(Outliner *outliner, Op *loop) {
+// Gives a function with no name, type or return yet. `after` is the first op that stays.
+static Op *move_into_function(Op *loop, Op *after) {
   Context *ctx = loop->ctx;
-  Op *parent = op_parent(loop), *first = loop, *after = loop->next;
+  Op *parent = op_parent(loop), *first = loop;
   while (may_move(first->prev, loop))
     first = first->prev;
-  while (may_move(after, loop))
-    after = after->next;
 
   Builder top = builder_before(parent);
   top.loc = loop->loc;
@@ -101,6 +100,31 @@ Op *outline(Outliner *outliner, Op *loop) {
   WALK (op, function)
     if (op->results.count && is_weights(op_result(op)))
       op_insert(op, after->block, after);
+  return function;
+}
+
+// Erases the function if there is an equal one, and then gives that one's name.
+static const char *name_or_share(Outliner *outliner, Op *function, const Op *parent) {
+  Context *ctx = function->ctx;
+  const void *text = text_of(outliner, function);
+  const Op *equal = map_get(&outliner->functions, text);
+  if (equal) {
+    op_erase(function);
+    return symbol_name(equal);
+  }
+  const char *name = fresh_symbol_name(parent, format(ctx, "%s.loop", symbol_name(parent)));
+  op_set_attr(function, "sym_name", string_attr(ctx, name));
+  map_put(&outliner->functions, text, function);
+  return name;
+}
+
+Op *outline(Outliner *outliner, Op *loop) {
+  Context *ctx = loop->ctx;
+  Op *parent = op_parent(loop), *after = loop->next;
+  while (may_move(after, loop))
+    after = after->next;
+  Op *function = move_into_function(loop, after);
+  Block *body = op_body(function, 0);
   Values arguments = capture(function, body), results = {0};
   FOR_EACH_OP (op, body)
     FOR_EACH (result, op->results)
@@ -119,16 +143,6 @@ Op *outline(Outliner *outliner, Op *loop) {
   op_set_attr(function, "function_type",
               type_attr(function_type(ctx, types_of(arguments), types_of(results))));
 
-  const void *text = text_of(outliner, function);
-  const Op *equal = map_get(&outliner->functions, text);
-  if (equal) {
-    op_erase(function);
-  } else {
-    op_set_attr(
-        function, "sym_name",
-        string_attr(ctx, fresh_symbol_name(parent, format(ctx, "%s.loop", symbol_name(parent)))));
-    map_put(&outliner->functions, text, function);
-  }
-  op_set_attr(call, "callee", symbol_attr(ctx, symbol_name(equal ? equal : function)));
+  op_set_attr(call, "callee", symbol_attr(ctx, name_or_share(outliner, function, parent)));
   return call;
 }

@@ -8,7 +8,6 @@
 typedef void Expansion(Builder *b, Op *op);
 
 extern Expansion *const arith_expansions[OP_COUNT];
-extern Expansion *const control_expansions[OP_COUNT];
 extern Expansion *const vector_math_expansions[OP_COUNT];
 extern Expansion *const complex_expansions[OP_COUNT];
 extern Expansion *const math_expansions[OP_COUNT];

@@ -3,9 +3,9 @@
 #include "lower/passes.h"
 
 static void expand(Op *op, const Target *target) {
-  static Expansion *const *const tables[] = {
-      vector_math_expansions, arith_expansions,  complex_expansions, control_expansions,
-      math_expansions,        memref_expansions, vector_expansions};
+  static Expansion *const *const tables[] = {vector_math_expansions, arith_expansions,
+                                             complex_expansions,     math_expansions,
+                                             memref_expansions,      vector_expansions};
   Builder b = builder_before(op);
   expand_large_vector_op(&b, op);
   // The inline math functions are built on fused multiply-add. Without that, libm is faster.
@@ -33,10 +33,11 @@ static void legalize_regions(const Op *root, const Target *target) {
   FOR_EACH (region, root->regions)
     FOR_EACH (block, region->blocks)
       legalize_block(block, target);
+  if (has_stack_frame(root) && op_body(root, 0))
+    move_large_buffers_to_heap(op_body(root, 0));
 }
 
 void legalize(Op *module, const LowerOptions *options) {
   pass_large_vectors_as_buffers(module);
   legalize_regions(module, &options->target);
-  move_large_buffers_to_heap(module);
 }

@@ -26,9 +26,9 @@ Value *buffer_for(Builder *b, const Type *vector) {
   return buffer;
 }
 
-void move_large_buffers_to_heap(const Op *module) {
+void move_large_buffers_to_heap(const Block *entry) {
   enum { MOST_STACK_BYTES = 16 << 10 };
-  WALK (op, module) {
+  FOR_EACH_OP (op, entry) {
     const Type *type =
         op->code == OP_MEMREF_ALLOCA && op_attr(op, held_mark) ? result_type(op) : NULL;
     if (!type || element_count(type) * storage_size(type->element) <= MOST_STACK_BYTES)

@@ -218,20 +218,8 @@ static void combine_mask_dims(Builder *b, Op *op) {
   replace_with_fixed(b, op, VALUES(all));
 }
 
-void expand_large_vector_op(Builder *b, Op *op) {
-  require_sizes(op, op->operands);
-  require_sizes(op, op->results);
-  if (op->code == OP_VECTOR_CREATE_MASK && only_masks_transfers(op))
-    return;
-  bool makes_large = op->results.count && is_large_vector(result_type(op));
-  if (goes_by_pieces(op) || (makes_large && is_lane_by_lane(op, result_type(op)->shape))) {
-    loop_over_lanes(b, op);
-    return;
-  }
-  if (large_vector_moves[op->code] && touches(op, is_large_vector)) {
-    large_vector_moves[op->code](b, op);
-    return;
-  }
+// Other ops that make or use a large vector go through its buffer.
+static void expand_through_buffer(Builder *b, Op *op, bool makes_large) {
   Value *operand = op->operands.count ? op->operands.at[0] : NULL;
   switch (op->code) {
   case OP_VECTOR_BROADCAST:
@@ -261,4 +249,18 @@ void expand_large_vector_op(Builder *b, Op *op) {
     break;
   default: break;
   }
+}
+
+void expand_large_vector_op(Builder *b, Op *op) {
+  require_sizes(op, op->operands);
+  require_sizes(op, op->results);
+  if (op->code == OP_VECTOR_CREATE_MASK && only_masks_transfers(op))
+    return;
+  bool makes_large = op->results.count && is_large_vector(result_type(op));
+  if (goes_by_pieces(op) || (makes_large && is_lane_by_lane(op, result_type(op)->shape)))
+    loop_over_lanes(b, op);
+  else if (large_vector_moves[op->code] && touches(op, is_large_vector))
+    large_vector_moves[op->code](b, op);
+  else
+    expand_through_buffer(b, op, makes_large);
 }

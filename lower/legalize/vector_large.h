@@ -6,9 +6,11 @@
 // in buffers.
 Expansion expand_large_vector_op;
 
-// These go first and last, for the whole module.
+// This goes first, since it changes the types of functions.
 void pass_large_vectors_as_buffers(const Op *module);
-void move_large_buffers_to_heap(const Op *module);
+
+// For the first block of a stack frame, once all its ops are legal.
+void move_large_buffers_to_heap(const Block *entry);
 
 // ---- vector_large_moves.c
 
