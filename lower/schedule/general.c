@@ -14,6 +14,7 @@ enum {
   MOST_SPLIT_SUMS = 4096,
   LEAST_SPLIT_DEPTH = 256,
   TRANSPOSED_ROWS = 512,
+  TRANSPOSED_LOOKAHEAD = 64,
 };
 
 // ---- Cache blocks
@@ -55,7 +56,7 @@ static void emit_transpose_blocks(Builder *b, Nest nest, Patch patch) {
       pieces_begin(b, nest.loops.at[patch.across], idx(b, TRANSPOSED_ROWS), TRANSPOSED_ROWS);
   Pieces lanes = pieces_begin(b, nest.loops.at[patch.along], idx(b, patch.width), patch.width);
   nest = with_loop(with_loop(nest, patch.across, rows.piece), patch.along, lanes.piece);
-  nest = with_prefetch(b, nest, patch.along, patch.width);
+  nest = with_prefetch(b, nest, patch.along, patch.across, TRANSPOSED_LOOKAHEAD);
   emit_patches(b, &nest, patch);
   loop_end(b, &lanes.loop);
   loop_end(b, &rows.loop);

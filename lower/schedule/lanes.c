@@ -119,24 +119,34 @@ static Values transposed(Builder *b, Values square) {
   return square;
 }
 
-void read_transposed(Builder *b, Scopes rows, Access read, int across) {
-  const Scope *corner = rows.at[0];
-  Lanes lanes = corner->lanes;
+// A vector for each of the rows, with `width` lanes from the `first` on.
+static Values read_square(Builder *b, const Scope *corner, Access read, Lanes rows, int first,
+                          int width) {
+  int along = corner->lanes.loop;
   Values square = {0};
-  for (int lane = 0; lane < lanes.width; lane++) {
-    Scope *column =
-        scope_at(corner, lanes.loop, add(b, corner->indices.at[lanes.loop], idx(b, lane)));
-    column->lanes = (Lanes){across, rows.count, NULL};
+  for (int lane = first; lane < first + width; lane++) {
+    Scope *column = scope_at(corner, along, add(b, corner->indices.at[along], idx(b, lane)));
+    column->lanes = rows;
     PUSH(b->ctx, square, read_lanes(b, column, read.flat, read.value->type));
   }
-  while (square.count < rows.count)
+  while (square.count < rows.width)
     PUSH(b->ctx, square, LAST(square));
-  square = transposed(b, square);
-  for (int row = 0; row < rows.count; row++) {
-    Value *value = square.at[row];
-    if (lanes.width < rows.count)
-      value = shuffle_vectors(b, value, value, int_range(b->ctx, 0, lanes.width));
-    map_put(&rows.at[row]->values, read.value, value);
+  return transposed(b, square);
+}
+
+void read_transposed(Builder *b, Scopes rows, Access read, int across) {
+  int width = rows.at[0]->lanes.width;
+  for (int first = 0; first < width; first += rows.count) {
+    int end = MIN(first + rows.count, width);
+    Values square =
+        read_square(b, rows.at[0], read, (Lanes){across, rows.count, NULL}, first, end - first);
+    for (int row = 0; row < rows.count; row++) {
+      Value *value = square.at[row],
+            *left = first ? map_get(&rows.at[row]->values, read.value) : value;
+      if (end != rows.count)
+        value = shuffle_vectors(b, left, value, int_range(b->ctx, 0, end));
+      map_put(&rows.at[row]->values, read.value, value);
+    }
   }
 }
 

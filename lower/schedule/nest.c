@@ -73,12 +73,12 @@ Nest with_write(Nest nest, Value *value, Flat flat) {
   return nest;
 }
 
-Nest with_prefetch(Builder *b, Nest nest, int loop, int steps) {
+Nest with_prefetch(Builder *b, Nest nest, int loop, int later, int steps) {
   nest.reads = COPY(nest.ctx, nest.reads);
   for (int i = 0; i < nest.reads.count; i++) {
     Flat *flat = &nest.reads.at[i].flat;
     if (stride_along(*flat, loop) && stride_along(*flat, loop) != 1)
-      flat->ahead = mul(b, flat->strides.at[loop], idx(b, steps));
+      flat->ahead = mul(b, flat->strides.at[later], idx(b, steps));
   }
   return nest;
 }

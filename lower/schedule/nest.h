@@ -75,8 +75,8 @@ Nest with_read(Nest nest, Value *value, Flat flat);
 // The nest with `value` as all that it writes.
 Nest with_write(Nest nest, Value *value, Flat flat);
 
-// Reads that jump along `loop` also fetch what they will need that many steps later.
-Nest with_prefetch(Builder *b, Nest nest, int loop, int steps);
+// Reads that jump along `loop` also fetch what they will need that many steps later in `later`.
+Nest with_prefetch(Builder *b, Nest nest, int loop, int later, int steps);
 
 // The nest without its reduction loops, where `carried` is just read.
 Nest without_sums(Builder *b, Nest nest);

@@ -49,7 +49,7 @@ static void fill_panels(Builder *b, const Contraction *c, Nest nest, const Facto
   Pieces slab = {.piece = nest.loops.at[outer]};
   if (by_slabs) {
     // The pieces of the rows are too short for the hardware to find the pattern.
-    nest = with_prefetch(b, nest, outer, SLAB_ROWS);
+    nest = with_prefetch(b, nest, outer, outer, SLAB_ROWS);
     slab = pieces_begin(b, slab.piece, idx(b, SLAB_ROWS), SLAB_ROWS);
   }
   Pieces panel = pieces_begin(b, nest.loops.at[loop], idx(b, width), width);

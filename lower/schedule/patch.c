@@ -8,6 +8,7 @@ enum {
   MOST_WRITTEN_OUT = 3,
   MOST_REGISTERS = 4, // for one value of one row
   LEAST_SHARING_WORK = 1 << 14,
+  LEAST_LARGE_TRANSPOSE = 1 << 15,
   FOLD_COST = 12, // of combining the lanes of a register
 };
 
@@ -84,7 +85,7 @@ static int cheapest_loop(const Nest *nest, int lanes, int body) {
 }
 
 bool reads_across(const Patch *patch, Flat flat) {
-  return patch->rows == patch->lanes && patch->width == patch->lanes && patch->across >= 0 &&
+  return patch->rows == patch->lanes && patch->width % patch->lanes == 0 && patch->across >= 0 &&
          is_scattered(flat, patch->along) && is_adjacent(flat, patch->across);
 }
 
@@ -164,6 +165,14 @@ static bool has_math(const Nest *nest) {
   return false;
 }
 
+// A large transpose writes whole cache lines, which may be gone before it comes back to them.
+static int squares_in_patch(const Nest *nest, const Patch *patch, int64_t element_size) {
+  return patch->rows > 1 && patch->lanes * element_size < CACHE_LINE &&
+                 likely_iterations(nest, false) >= LEAST_LARGE_TRANSPOSE
+             ? 2
+             : 1;
+}
+
 // Several registers hide the latency of a chain of operations: a sum, or a polynomial.
 static int registers_for_value(const Nest *nest, const Patch *patch, int64_t element_size) {
   if (nest->sums.count)
@@ -205,7 +214,8 @@ Patch choose_patch(const Nest *nest) {
     patch.width = (int)extent.most;
     return patch;
   }
-  patch.width = patch.lanes * (scattered ? 1 : registers_for_value(nest, &patch, widest));
+  patch.width = patch.lanes * (scattered ? squares_in_patch(nest, &patch, widest)
+                                         : registers_for_value(nest, &patch, widest));
   while (patch.width > patch.lanes &&
          (patch.width > likely_count(extent) || (extent.unit > 1 && extent.unit % patch.width)))
     patch.width /= 2;
