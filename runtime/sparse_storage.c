@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "runtime/pages.h"
+
 Span sparse_children(const SparseTensor *tensor, int64_t level, Span parents) {
   const LevelLayout *layout = &tensor->format->levels[level];
   if (layout->kind == LAYOUT_COMPRESSED)
@@ -55,6 +57,7 @@ int64_t sparse_product(const SparseTensor *tensor, int64_t a, int64_t b) {
 static void *require_memory(const SparseTensor *tensor, void *memory, size_t size) {
   if (!memory)
     mlirc_failf(tensor->where, "cannot allocate %zu bytes", size);
+  ask_for_huge_pages(memory, size);
   return memory;
 }
 
