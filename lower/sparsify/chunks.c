@@ -15,14 +15,6 @@ static bool adds_one_term(const Body *body) {
          find_int(sums, body->carried->user->code) >= 0;
 }
 
-// The gaps of a loose level may hold anything.
-static bool has_gaps(const Type *sparse) {
-  FOR_EACH (level, sparse_encoding(sparse)->levels)
-    if (level.format == LEVEL_LOOSE_COMPRESSED)
-      return true;
-  return false;
-}
-
 static bool suits_chunks(const Nest *n, const Cursor *at, int driver, Segment segment) {
   const Plan *plan = &n->plan;
   const Type *type = segment.storage.type;

@@ -54,6 +54,24 @@ static int depth_of(const Plan *plan, LoopSet loops) {
   return depth;
 }
 
+// Whether the kernel turns each value of one tensor into another, wherever that lies.
+static bool only_maps_values(const Plan *plan) {
+  const Op *generic = plan->body.generic;
+  if (plan->kind != OUTPUT_PATTERN || plan->walked != dim_bit(plan->pattern) ||
+      plan->body.lattice.count != 1 || plan->body.lattice.at[0] != plan->walked ||
+      !is_permutation(LAST(indexing_maps(generic))) || is_blocked(result_type(generic)) ||
+      has_gaps(result_type(generic)))
+    return false;
+  for (int operand = 0; operand < plan->output; operand++)
+    if (operand != plan->pattern && loops_of(plan, operand) &&
+        op_body(generic, 0)->args.at[operand]->uses)
+      return false;
+  FOR_EACH_OP (op, op_body(generic, 0))
+    if (op->code == OP_LINALG_INDEX)
+      return false;
+  return true;
+}
+
 // ---- Vectors
 
 // Whether only dense operands use the loop, and only to step through their rows.
@@ -158,16 +176,29 @@ static void start_dest(Builder *b, Nest *n) {
 }
 
 // New buffers for the pattern's positions and coordinates, and for as many values.
-static Values copy_pattern(Builder *b, const Nest *n) {
+static Values allocate_like_pattern(Builder *b, const Nest *n) {
   Storage pattern = storage_of(n, n->plan.pattern);
   Values fields = dim_sizes(pattern);
   FOR_EACH (element, buffer_elements(result_type(generic_of(n)))) {
-    Value *old = pattern.fields.at[fields.count];
-    PUSH(b->ctx, fields, allocate_array(b, element, dim_of(b, old, 0)));
-    if (fields.count < pattern.fields.count)
-      copy_buffer(b, old, LAST(fields));
+    Value *length = dim_of(b, pattern.fields.at[fields.count], 0);
+    PUSH(b->ctx, fields, allocate_array(b, element, length));
   }
   return fields;
+}
+
+// Each task copies a share of the positions and coordinates.
+static void copy_pattern(Builder *b, const Nest *n, Values fields, Value *task, Value *count) {
+  Storage pattern = storage_of(n, n->plan.pattern);
+  for (int field = rank_of(pattern.type); field + 1 < fields.count; field++) {
+    Value *from = pattern.fields.at[field], *to = fields.at[field];
+    if (known_int(count) != 1) {
+      Range share = share_of(b, dim_of(b, from, 0), task, count);
+      Value *length = sub(b, share.end, share.begin);
+      from = subview(b, from, VALUES(share.begin), VALUES(length), VALUES(idx(b, 1)), 0);
+      to = subview(b, to, VALUES(share.begin), VALUES(length), VALUES(idx(b, 1)), 0);
+    }
+    copy_buffer(b, from, to);
+  }
 }
 
 // ---- Threads
@@ -203,6 +234,8 @@ static Value *count_tasks(Builder *b, const Nest *n) {
   Value *work = work_of(b, n);
   if (!pays_for_threads(work))
     return idx(b, 1);
+  if (n->is_flat)
+    return task_count(b, work, work);
   Value *count = task_count(b, n->sizes.at[plan->order.at[0]], work);
   Value *threads = call_for_index(b, "mlirc_thread_count", (Records){0}, NO_VALUES);
   // Every part but the first is copied, so there are no more than needed.
@@ -213,7 +246,7 @@ static Value *count_tasks(Builder *b, const Nest *n) {
 
 // The address of the operand by whose entries the outermost loop is divided, or NULL.
 static Value *leading_operand(Builder *b, const Nest *n) {
-  if (!visits_everything(n->plan.body.lattice))
+  if (!visits_everything(n->plan.body.lattice) && !n->is_flat)
     FOR_EACH_MEMBER(operand, n->plan.walked)
   if (n->plan.subscripts[operand].at[0] == affine_dim(b->ctx, (int)n->plan.order.at[0]))
     return record_address(b, source_record(b, storage_of(n, operand)));
@@ -223,6 +256,8 @@ static Value *leading_operand(Builder *b, const Nest *n) {
 static Range share_of_task(Builder *b, const Nest *n, Value *leader, Value *task, Value *count) {
   if (known_int(count) == 1)
     return (Range){0};
+  if (n->is_flat)
+    return share_of(b, dim_of(b, n->dest, 0), task, count);
   if (!leader)
     return share_of(b, n->sizes.at[n->plan.order.at[0]], task, count);
   Values bounds = COPY(b->ctx, VALUES(task, add(b, task, idx(b, 1))));
@@ -232,8 +267,8 @@ static Range share_of_task(Builder *b, const Nest *n, Value *leader, Value *task
   return (Range){bounds.at[0], bounds.at[1]};
 }
 
-// Gives the fields of an assembled output.
-static Values emit_tasks(Builder *b, Nest *n, Value *count) {
+// Gives the fields of the result, which are `fields` unless it is assembled.
+static Values emit_tasks(Builder *b, Nest *n, Values fields, Value *count) {
   bool assembles = n->plan.kind == OUTPUT_ASSEMBLED;
   Storage output = storage_of(n, n->plan.output);
   Values sizes = assembles ? dim_sizes(output) : NO_VALUES;
@@ -244,11 +279,13 @@ static Values emit_tasks(Builder *b, Nest *n, Value *count) {
   if (assembles)
     n->assembler =
         assembler_begin(b, parts, sizes, task.index, count, n->has_workspace ? n->start : NULL);
+  if (n->plan.kind == OUTPUT_PATTERN && n->plan.body.start == START_ZERO)
+    copy_pattern(b, n, fields, task.index, count);
   emit_sparse_nest(b, n, share_of_task(b, n, leader, task.index, count));
   if (assembles)
     assembler_end(b, &n->assembler);
   loop_end(b, &task);
-  return assembles ? parts_end(b, parts, sizes, count).fields : NO_VALUES;
+  return assembles ? parts_end(b, parts, sizes, count).fields : fields;
 }
 
 Values lower_sparse_kernel(Builder *b, const Lowering *l) {
@@ -258,9 +295,10 @@ Values lower_sparse_kernel(Builder *b, const Lowering *l) {
                                                : START_ZERO;
   Nest n = {plan_kernel(l->op, start, AS_STORED), l->fields, .vector_loop = NO_LOOP};
   n.is_hot = l->options->optimize && !is_cold(l->op, l->options);
+  n.is_flat = l->options->optimize && only_maps_values(&n.plan);
   find_sizes(b, &n);
   if (n.plan.kind == OUTPUT_PATTERN && start == START_ZERO)
-    result = copy_pattern(b, &n);
+    result = allocate_like_pattern(b, &n);
   if (n.plan.kind != OUTPUT_ASSEMBLED)
     n.dest = n.plan.kind == OUTPUT_DENSE ? result.at[0]
                                          : values_of((Storage){result_type(l->op), result});
@@ -278,6 +316,5 @@ Values lower_sparse_kernel(Builder *b, const Lowering *l) {
     n.has_workspace = n.output_depth > levels;
     n.output_depth = levels - n.has_workspace;
   }
-  Values assembled = emit_tasks(b, &n, n.is_hot ? count_tasks(b, &n) : idx(b, 1));
-  return n.dest ? result : assembled;
+  return emit_tasks(b, &n, result, n.is_hot ? count_tasks(b, &n) : idx(b, 1));
 }

@@ -432,12 +432,24 @@ static void emit_inner(Builder *b, Nest *n, Cursor at) {
   }
 }
 
+static void emit_flat_loop(Builder *b, Nest *n, Cursor at) {
+  Range range = at.share.end ? at.share : (Range){idx(b, 0), dim_of(b, n->dest, 0)};
+  Loop loop = for_begin(b, range.begin, range.end, idx(b, 1), NO_VALUES);
+  at.places[n->plan.pattern].positions = single_position(b, loop.index);
+  while (at.depth < at.indices.count)
+    at.indices.at[at.depth++] = idx(b, 0);
+  emit_stored_element(b, n, at);
+  loop_end(b, &loop);
+}
+
 void emit_sparse_nest(Builder *b, Nest *n, Range share) {
   Cursor start = {.share = share, .indices = ZEROED(b->ctx, Values, n->plan.loop_count)};
   for (int operand = 0; operand <= n->plan.output; operand++) {
     start.places[operand].positions = single_position(b, idx(b, 0));
     start.present[operand] = truth(b, true);
   }
-  if (n->plan.body.lattice.count)
+  if (n->is_flat)
+    emit_flat_loop(b, n, start);
+  else if (n->plan.body.lattice.count)
     enter(b, n, start, 0, true);
 }

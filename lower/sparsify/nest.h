@@ -11,6 +11,7 @@ typedef struct {
   Values sizes;       // of the plan's
 
   bool is_hot, may_reorder;
+  bool is_flat; // one loop over the pattern's values stands for all
 
   // The output's element is fixed at this depth, or else its row is gathered in the workspace.
   int output_depth;

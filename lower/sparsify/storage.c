@@ -56,6 +56,13 @@ LevelBuffers level_buffers(const Type *sparse, int level) {
                         level < start ? 1 : level_count(sparse) - start};
 }
 
+bool has_gaps(const Type *sparse) {
+  FOR_EACH (level, sparse_encoding(sparse)->levels)
+    if (level.format == LEVEL_LOOSE_COMPRESSED)
+      return true;
+  return false;
+}
+
 Value *level_size(Builder *b, Storage storage, int level) {
   LevelSource source = level_source(sparse_encoding(storage.type)->dim_to_level, level);
   return source.part == PART_WITHIN_BLOCK

@@ -39,6 +39,9 @@ static inline Value *values_of(Storage storage) { return LAST(buffers_of(storage
 Value *level_size(Builder *b, Storage storage, int level);
 void free_storage(Builder *b, Storage storage);
 
+// Whether a level is loose. The buffers may hold anything in its gaps.
+bool has_gaps(const Type *sparse);
+
 static inline bool is_unique(Level level) { return !(level.properties & LEVEL_NONUNIQUE); }
 
 // ---- Conditions, which are often constant

@@ -146,6 +146,20 @@ func.func private @check(%rows: index, %columns: index, %shift: index) attribute
   %back = sparse_tensor.convert %by_columns : tensor<?x?xf64, #CSC> to !Dense
   call @compare(%back, %a) : (!Dense, !Dense) -> ()
 
+  // Values are mapped in one loop, into a new tensor and in place.
+  %negated = arith.negf %sparse_a : !Sparse
+  %squared = linalg.generic {indexing_maps = [#both], iterator_types = ["parallel", "parallel"]}
+      outs(%negated : !Sparse) {
+  ^bb0(%value: f64):
+    %size = math.absf %value : f64
+    %square = arith.mulf %value, %size : f64
+    linalg.yield %square : f64
+  } -> !Sparse
+  %got_squares = sparse_tensor.convert %squared : !Sparse to !Dense
+  %minus_a = arith.negf %a : !Dense
+  %squares = arith.mulf %a, %minus_a : !Dense
+  call @compare(%got_squares, %squares) : (!Dense, !Dense) -> ()
+
   %no_sum = tensor.empty(%rows, %columns) : !Sparse
   %sparse_sum = linalg.add ins(%sparse_a, %sparse_b : !Sparse, !Sparse)
       outs(%no_sum : !Sparse) -> !Sparse
@@ -165,7 +179,7 @@ func.func private @check(%rows: index, %columns: index, %shift: index) attribute
   return
 }
 
-// CHECK-COUNT-10: {{^00000$}}
+// CHECK-COUNT-10: {{^000000$}}
 func.func @main() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -50,6 +50,8 @@ KERNELS = {
     "maximum": ("i,j i,j i,j", "r = maximumf a b"),
     "scale-output": ("i,j i,j", "r = mulf o a"),
     "accumulate": ("i,j i,j i,j", SUM_OF_PRODUCTS),
+    "negate": ("i,j i,j", "r = negf a"),
+    "scale-by-number": ("- i,j", "r = mulf o a"),
     "transpose": ("i,j j,i", "r = negf a"),
     "outer": ("i j i,j", "r = mulf a b"),
     "diagonal": ("i,i i", "r = negf a"),
@@ -155,6 +157,8 @@ def write_case(number, name):
     is_dynamic, starts_empty = random.random() < 0.5, random.random() < 0.6
     dense = [tensor(shape) for shape in shapes]
     sparse = [tensor("?" * len(s) if is_dynamic else s, random_encoding(len(s))) for s in shapes]
+    if subscripts[0] == subscripts[-1] and random.random() < 0.5:
+        sparse[-1] = sparse[0]
     print(f"func.func @case{number}() attributes {{no_inline}} {{")
     print("  %one = arith.constant 1.0 : f64")
     for i, shape in enumerate(shapes):
