@@ -130,7 +130,8 @@ bool trace_address(const Flow *flow, const Value *memref, const Op *taken, Reach
     a.is_memory = a.pending.at[--a.pending.count].is_memory;
     FOR_EACH_USE (use, value) {
       if ((is_memref(value->type) && !a.is_memory) || !follow_address(&a, use)) {
-        reach->hidden_store = a.store ? a.store : reach->hidden_store;
+        if (a.store && !has_trait(use->user, FORWARDS) && use->user->code != OP_LLVM_CALL)
+          reach->hidden_store = a.store;
         return false;
       }
       if (ancestor_in(use->user, home->region))

@@ -174,26 +174,53 @@ static void move_to_heap(Search *s, Op *alloca) {
   map_add(&s->flow->cells, mark_counted(memory));
 }
 
-static void add_cells(Search *s, const Op *store) {
-  if (is_unranked(operand_type(store, 0))) // its descriptor is on the stack
-    refuse(store, NULL);
-  Values pending = COPY(s->ctx, SLICE(store->operands, 1, 1));
+static Values all_aliases(const Search *s, Value *first) {
+  Map seen = scratch_map(s->ctx);
+  Values found = {0}, pending = COPY(s->ctx, VALUES(first));
   while (pending.count) {
     Value *memory = pending.at[--pending.count];
-    if (!map_add(&s->flow->cells, memory))
+    if (!map_add(&seen, memory))
       continue;
-    if (!has_known_origin(s, memory))
-      refuse(store, memory->op ? memory->op : block_owner(memory->block));
-    FOR_EACH_USE (use, memory) {
-      if (!is_known_use(s, use))
-        refuse(store, use->user);
-      if (use->user->code == OP_MEMREF_LOAD)
-        PUSH(s->ctx, s->copies, op_result(use->user));
-    }
     const Values *aliases = map_get(&s->aliases, memory);
     APPEND(s->ctx, pending, aliases ? *aliases : NO_VALUES);
-    if (defined_by(memory, OP_MEMREF_ALLOCA))
-      move_to_heap(s, memory->op);
+    PUSH(s->ctx, found, memory);
+  }
+  return found;
+}
+
+// An op by which the memory may change out of sight, or NULL.
+static const Op *find_exposure(const Search *s, Values aliases) {
+  FOR_EACH (memory, aliases) {
+    if (!has_known_origin(s, memory))
+      return memory->op ? memory->op : block_owner(memory->block);
+    FOR_EACH_USE (use, memory)
+      if (!is_known_use(s, use))
+        return use->user;
+  }
+  return NULL;
+}
+
+static void add_cells(Search *s, Value *memory) {
+  map_add(&s->flow->cells, memory);
+  FOR_EACH_USE (use, memory)
+    if (use->user->code == OP_MEMREF_LOAD)
+      PUSH(s->ctx, s->copies, op_result(use->user));
+  if (defined_by(memory, OP_MEMREF_ALLOCA))
+    move_to_heap(s, memory->op);
+}
+
+// Memory from the store's own block is never refused. If it cannot be followed, the store hands the
+// copy over to the program.
+static void follow_store(Search *s, const Op *store) {
+  const Value *root = view_root(store->operands.at[1]);
+  Values aliases = all_aliases(s, store->operands.at[1]);
+  const Op *exposure = find_exposure(s, aliases);
+  bool is_ranked = !is_unranked(operand_type(store, 0)); // or else its descriptor is on the stack
+  if (!exposure && is_ranked) {
+    FOR_EACH (memory, aliases)
+      add_cells(s, memory);
+  } else if (!is_allocation(root) || root->op->block != store->block) {
+    refuse(store, exposure);
   }
 }
 
@@ -213,8 +240,9 @@ static void follow_copy(Search *s, Value *copy) {
     if (is_memref(used_value(use)->type))
       APPEND(s->ctx, s->copies, receivers_of(s->flow, use));
   FOR_EACH (op, reach.handovers)
-    if (op->code == OP_MEMREF_STORE && !stores_for_caller(s, op))
-      add_cells(s, op);
+    if (op->code == OP_MEMREF_STORE && !map_get(&s->flow->cells, op->operands.at[1]) &&
+        !stores_for_caller(s, op))
+      follow_store(s, op);
 }
 
 static Values marked_copies(const Op *module) {
