@@ -1,6 +1,12 @@
 # What `cmake --install` and CPack install. Every path between the files is relative, so the prefix
 # can be moved. mlirc finds its runtime at ../lib/mlirc.
 
+# gdb finds JIT code through two symbols, which CMake has no way to tell `strip` to keep.
+file(GENERATE OUTPUT generated/strip
+  CONTENT "#!/bin/sh\nexec '${CMAKE_STRIP}' -K __jit_debug_descriptor -K __jit_debug_register_code \"$@\"\n"
+  FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+set(CMAKE_STRIP ${PROJECT_BINARY_DIR}/generated/strip)
+
 install(TARGETS mlirc RUNTIME DESTINATION bin)
 install(FILES $<TARGET_FILE_DIR:mlirc>/mlirc-opt $<TARGET_FILE_DIR:mlirc>/mlirc-runner DESTINATION bin)
 install(DIRECTORY ${runtime_directory} DESTINATION lib)

@@ -221,6 +221,17 @@ static Description describe(Context *ctx, const MachineOptions *options) {
   return d;
 }
 
+// LLVM would repeat its complaint, which starts with the feature in quotes, for each function.
+static bool drop_feature(Description *d, const char *complaint) {
+  const char *all = format(d->ctx, "%s,", d->features);
+  const char *name = format(d->ctx, ",%.*s,", (int)strcspn(complaint + 1, "'"), complaint + 1);
+  const char *found = strstr(all, name);
+  if (found)
+    d->features = format(d->ctx, "%.*s%s", (int)(found - all), all,
+                         d->features + (found - all) + strlen(name) - 1);
+  return found;
+}
+
 Machine create_machine(Context *ctx, const MachineOptions *options) {
   Description d = describe(ctx, options);
   const char *complaint = NULL;
@@ -228,10 +239,11 @@ Machine create_machine(Context *ctx, const MachineOptions *options) {
     create_llvm_machine(&d, options->optimize);
   else
     complaint = create_and_listen(&d, options->optimize);
-  if (complaint && !strstr(complaint, "recognized feature"))
-    error_at(ctx, NO_LOC, "%s(%s)", complaint, d.architecture->name);
-  if (complaint)
+  for (; complaint; complaint = create_and_listen(&d, options->optimize)) {
+    if (!drop_feature(&d, complaint))
+      error_at(ctx, NO_LOC, "%s(%s)", complaint, d.architecture->name);
     report(ctx, SEVERITY_WARNING, NO_LOC, "%s(%s)", complaint, d.architecture->name);
+  }
   Machine machine = {.llvm = d.llvm,
                      .target = target_of(&d),
                      .is_x86 = same_text(d.architecture->name, "x86_64"),

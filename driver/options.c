@@ -175,6 +175,10 @@ static void add_file(Context *ctx, Options *options, const char *path) {
   bool takes_one = options->command == COMMAND_OPT || options->is_runner;
   bool is_binary = ends_with(path, ".o") || ends_with(path, ".a") || ends_with(path, ".so") ||
                    (strstr(basename(path), ".so.") && !ends_with(path, ".mlir"));
+  FOR_EACH (suffix, NAMES(".c", ".cc", ".cpp", ".ll", ".bc", ".s"))
+    if (ends_with(path, suffix))
+      error_at(ctx, NO_LOC,
+               "mlirc compiles only MLIR; make an object file of '%s' first, and pass that", path);
   if (takes_one && options->inputs.count)
     error_at(ctx, NO_LOC, "expected one MLIR file, but found '%s' and '%s'", options->inputs.at[0],
              path);
@@ -198,8 +202,10 @@ static Command default_command(const char *program) {
 
 static void check_combination(Context *ctx, const Options *options) {
   Command command = options->command;
-  if (!options->inputs.count && (command != COMMAND_EXECUTABLE || !options->link_inputs.count))
+  if (!options->inputs.count && !options->link_inputs.count)
     error_at(ctx, NO_LOC, "no input file; see 'mlirc --help'");
+  if (!options->inputs.count && command != COMMAND_EXECUTABLE)
+    error_at(ctx, NO_LOC, "expected an MLIR file as well as '%s'", options->link_inputs.at[0]);
   FOR_EACH (option, command == COMMAND_RUN ? (Names){0} : options->data_options)
     if (!starts_with(option, "bench"))
       error_at(ctx, NO_LOC,

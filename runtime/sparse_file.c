@@ -31,6 +31,9 @@ static bool refill(TensorFile *file) {
   size_t size = kept + fread(file->buffer + kept, 1, LONGEST_LINE - kept, file->stream);
   if (ferror(file->stream))
     fail(file, "cannot read the file: %s", strerror(errno));
+  if (!file->line && !memchr(file->buffer, '\n', size) && size &&
+      memchr(file->buffer, '\r', size - 1))
+    fail(file, "the lines end with a carriage return alone; save the file with line feeds");
   if (size && size < LONGEST_LINE && file->buffer[size - 1] != '\n')
     file->buffer[size++] = '\n';
   char *last = memrchr(file->buffer, '\n', size);
@@ -71,6 +74,10 @@ static _Noreturn void expected(const TensorFile *file, const char *what) {
   int length = 0;
   while (length < 40 && !ends_word(file->at + length))
     length++;
+  if (memchr(file->at, '\033', (size_t)length))
+    fail(file, "this is a terminal's colour code; save the text without colours");
+  if (memchr(file->at, 0, (size_t)length))
+    fail(file, "this line has a zero byte; save the file as UTF-8 text");
   if (!length)
     fail(file, "expected %s, but the line ends", what);
   fail(file, "expected %s, but found '%.*s'", what, length, file->at);

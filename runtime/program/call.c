@@ -240,8 +240,8 @@ static void write_file(const char *path, const Array *array) {
       [FORM_NPY] = mlirc_write_npy, [FORM_MTX] = mlirc_write_mtx, [FORM_TNS] = mlirc_write_tns};
   Form form = form_of(path);
   Array converted = {.type = array->type};
-  if (form == FORM_MTX ? array->type.rank != 2 : form == FORM_TNS && !array->type.rank)
-    mlirc_failf(path, "this kind of file cannot hold the result, which is %s",
+  if (form != FORM_NPY && (!array->type.rank || (form == FORM_MTX && array->type.rank > 2)))
+    mlirc_failf(path, "this kind of file cannot hold the result, which is %s; a .npy file can",
                 mlirc_type_text(&array->type).text);
   if (form == FORM_NPY && array->is_sparse) {
     mlirc_spread_entries(array, converted.values = mlirc_allocate_elements(&array->type));

@@ -44,11 +44,13 @@ Array mlirc_read_entries(const Request *request) {
   return array;
 }
 
-static void write_entries(FILE *out, const Array *array) {
+static void write_entries(FILE *out, const Array *array, bool adds_column) {
   const ArrayType *type = &array->type;
   for (int64_t i = 0; i < array->count; i++) {
     for (int dim = 0; dim < type->rank; dim++)
       fprintf(out, "%" PRId64 " ", array->coordinates[i * type->rank + dim] + 1);
+    if (adds_column)
+      fputs("1 ", out);
     mlirc_write_number(out, &type->element, array->values + i * type->element.size, " ");
     fputc('\n', out);
   }
@@ -62,8 +64,8 @@ void mlirc_write_mtx(FILE *out, const void *contents) {
                                                          : "complex";
   fprintf(out,
           "%%%%MatrixMarket matrix coordinate %s general\n%" PRId64 " %" PRId64 " %" PRId64 "\n",
-          field, type->sizes[0], type->sizes[1], array->count);
-  write_entries(out, array);
+          field, type->sizes[0], type->rank == 1 ? 1 : type->sizes[1], array->count);
+  write_entries(out, array, type->rank == 1);
 }
 
 void mlirc_write_tns(FILE *out, const void *contents) {
@@ -72,5 +74,5 @@ void mlirc_write_tns(FILE *out, const void *contents) {
   fprintf(out, "# extended FROSTT format\n%d %" PRId64 "\n", type->rank, array->count);
   for (int dim = 0; dim < type->rank; dim++)
     fprintf(out, "%" PRId64 "%c", type->sizes[dim], dim + 1 < type->rank ? ' ' : '\n');
-  write_entries(out, array);
+  write_entries(out, array, false);
 }

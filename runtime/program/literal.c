@@ -1,5 +1,5 @@
-// Arrays as text: `2x2xf32=1,2,3,4`. Brackets and blanks only separate values, so what is printed
-// can be read back.
+// Arrays as text: `2x2xf32=1,2,3,4`. Brackets and blanks separate values, so what is printed can be
+// read back. Without a type, nested brackets give the sizes.
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -69,13 +69,51 @@ static ArrayType type_of_values(const Request *request, int64_t count) {
     if (type.sizes[dim] != ANY_SIZE)
       continue;
     if (open_dim >= 0)
-      mlirc_failf("--input", "%s expects %s, so its literal needs sizes, as in 2x2xf32=1,2,3,4",
-                  request->role, mlirc_type_text(&request->type).text);
+      mlirc_failf(
+          "--input",
+          "%s expects %s, so its literal needs sizes, as in [[1, 2], [3, 4]] or 2x2x%s=1,2,3,4",
+          request->role, mlirc_type_text(&request->type).text, type.element.name);
     known.sizes[open_dim = dim] = 1;
   }
   int64_t each = mlirc_element_count(&known);
   if (open_dim >= 0)
     type.sizes[open_dim] = each ? (count + each - 1) / each : 0;
+  return type;
+}
+
+// Whether the text opens with a bracket for each of several dimensions.
+static bool is_nested(const Request *request) {
+  int depth = 0;
+  for (const char *at = request->source; *at && strchr(separators, *at) && *at != ']'; at++)
+    depth += *at == '[';
+  return depth > 1 && depth == request->type.rank;
+}
+
+static ArrayType type_of_brackets(const Request *request) {
+  ArrayType type = request->type;
+  int64_t counts[MOST_DIMS + 1] = {0}; // of the items in each open list, and first of the whole
+  for (int dim = 0; dim < type.rank; dim++)
+    type.sizes[dim] = ANY_SIZE;
+  int depth = 0;
+  bool is_regular = true;
+  for (const char *at = request->source; *at && is_regular; at++) {
+    if (*at == '[' && (is_regular = depth < type.rank)) {
+      counts[depth++]++;
+      counts[depth] = 0;
+    } else if (*at == ']' && (is_regular = depth > 0)) {
+      int64_t count = counts[depth--], *size = &type.sizes[depth];
+      is_regular = *size == ANY_SIZE || *size == count;
+      *size = count;
+    } else if (!strchr(separators, *at)) {
+      is_regular = depth == type.rank;
+      counts[depth]++;
+      at += strcspn(at, separators) - 1;
+    }
+  }
+  if (!is_regular || depth || counts[0] != 1)
+    mlirc_failf("--input", "%s has rows of different lengths, or brackets that do not match",
+                request->role);
+  mlirc_require_type(request, &type, true);
   return type;
 }
 
@@ -93,7 +131,8 @@ Array mlirc_read_literal(const Request *request) {
   }
   Array list = parse_values(request, equals ? equals + 1 : request->source);
   if (!equals)
-    array.type = type_of_values(request, list.count);
+    array.type =
+        is_nested(request) ? type_of_brackets(request) : type_of_values(request, list.count);
   int64_t count = mlirc_element_count(&array.type), size = array.type.element.size;
   if (list.count != count && list.count != 1)
     mlirc_failf("--input", "%s expects %" PRId64 " value%s for %s, but found %" PRId64,

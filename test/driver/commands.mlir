@@ -1,3 +1,5 @@
+// RUN: not mlirc main.c 2>&1 | grep "only MLIR; make an object file of 'main.c'"
+// RUN: not mlirc run main.o 2>&1 | grep "expected an MLIR file as well as 'main.o'"
 // RUN: mlirc --help | FileCheck %s --check-prefix=HELP
 // RUN: mlirc --version | FileCheck %s --check-prefix=VERSION
 // HELP: usage: mlirc

@@ -19,6 +19,9 @@
 // RUN: not %t.scale --input 2x3xf32=1 --input 1 2>&1 | grep 'expects ?x2xf32, but found 2x3xf32'
 // RUN: not %t.scale --input 2x2xi32=1 --input 1 2>&1 | grep 'expects ?x2xf32, but found 2x2xi32'
 // RUN: not %t.scale --input 2x2xf32=1,2,3 --input 1 2>&1 | grep 'expects 4 values .*, but found 3'
+// RUN: not %t.scale --input '[[1, 2, 3], [4, 5, 6]]' --input 1 2>&1 | grep 'expects ?x2xf32, but found 2x3xf32'
+// RUN: not %t.scale --input '[[1, 2], [3], [4]]' --input 1 2>&1 | grep 'rows of different lengths'
+// RUN: not %t.scale --input '[[1, 2]]]' --input 1 2>&1 | grep 'brackets that do not match'
 // RUN: not %t.scale --input 1,2 --input x 2>&1 | grep "argument 2 of 'scale' expects f32, but found 'x'"
 // RUN: not %t.scale --input 1,2 --input 1 --output a.npy 2>&1 | grep 'expected 2 --output .*, but found 1'
 // RUN: not %t.scale --input 1,2 --input 1 --output a.csv --output - 2>&1 | grep "found 'a.csv'"

@@ -13,6 +13,7 @@
 // RUN: not mlirc-runner %s -e absent 2>&1 | grep 'Error: entry point not found'
 // RUN: not mlirc-runner %s -c
 // RUN: mlirc-runner %s -mattr=+nonsense 2>&1 | grep "warning: '+nonsense' is not a recognized feature"
+// RUN: mlirc-runner %s -mattr=+nonsense,+sse2,-other 2>&1 | grep -c 'recognized feature' | grep -x 2
 // RUN: mlirc-runner -host-supports-jit | grep -x true
 
 // A missing library is only a warning, and upstream's are not even opened while nothing needs them.

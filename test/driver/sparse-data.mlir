@@ -21,6 +21,9 @@
 
 // RUN: printf '%%%%%%%%MatrixMarket matrix array integer general\n2 1\n0\n7\n' > column.mtx
 // RUN: mlirc run %s -e same --input column.mtx | grep -F '2xi8=[0, 7]'
+// RUN: mlirc run %s -e same --input 3,0,5,0 --output vector.mtx
+// RUN: mlirc run %s -e same --input vector.mtx | grep -F '4xi8=[3, 0, 5, 0]'
+// RUN: mlirc run %s -e twice --input '[[1, 0, 2]]' --input '[[1], [2]]' | grep -F '1x3xf64 with 2 stored'
 // RUN: not mlirc run %s -e same --input a.MTX 2>&1 | grep "expects ?xi8, but found 3x3xi8"
 // RUN: sed -i s/7/700/ column.mtx && not mlirc run %s -e same --input column.mtx 2>&1 \
 // RUN:   | grep 'expects values of i8, but found 700'
