@@ -276,8 +276,8 @@ Op *chain_rows(Op *first, const LowerOptions *options) {
   LAST(counts) = binary(&b, OP_ARITH_DIVUI, LAST(counts), idx(&b, piece.rows));
 
   Value *pieces = product_of(&b, counts);
-  Value *parts = min_index(
-      &b, pieces, tasks_for(&b, threads_for(&b, product_of(&b, sizes), LEAST_SHARED_WORK)));
+  Value *work = product_of(&b, sizes), *threads = threads_for(&b, work, LEAST_SHARED_WORK);
+  Value *parts = min_index(&b, pieces, tasks_for(&b, threads, work, LEAST_SHARED_WORK));
   Loop tasks = tasks_begin(&b, parts);
   Value *task = tasks.index;
   Op *loop =

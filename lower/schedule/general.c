@@ -78,8 +78,13 @@ static void emit_blocks(Builder *b, Nest nest, Patch patch) {
 // ---- Tasks
 
 // Cuts the outer loops until there are enough pieces, between whole patches.
-static void emit_tasks(Builder *b, Nest nest, Patch patch, Value *threads) {
-  Value *wanted = wants_slabs(&nest, patch) ? threads : tasks_for(b, threads);
+static void emit_tasks(Builder *b, Nest nest, Patch patch, Value *work) {
+  Value *threads = threads_for(b, work, LEAST_SHARED_WORK);
+  // A transpose needs long pieces of rows on both sides, so it gets the fewest tasks.
+  Value *wanted =
+      wants_slabs(&nest, patch)
+          ? threads
+          : tasks_for(b, threads, transposes(&nest, patch) ? idx(b, 0) : work, LEAST_SHARED_WORK);
   Ints loops = {0}, units = {0};
   Values parts = {0};
   int64_t certain = 1;
@@ -169,6 +174,6 @@ const char *schedule_general(Builder *b, Nest nest) {
   if (has_few_long_sums(&nest, patch) && !stays_on_one_thread(b, work, LEAST_SHARED_WORK))
     emit_partial_sums(b, nest, patch, work);
   else
-    emit_tasks(b, nest, patch, threads_for(b, work, LEAST_SHARED_WORK));
+    emit_tasks(b, nest, patch, work);
   return describe(&nest, patch);
 }

@@ -1,6 +1,6 @@
 #include "lower/schedule/tasks.h"
 
-enum { TASKS_PER_THREAD = 4 };
+enum { FEW_TASKS_PER_THREAD = 4, MOST_TASKS_PER_THREAD = 16 };
 
 bool stays_on_one_thread(const Builder *b, const Value *work, int64_t least) {
   const Op *owner = block_owner(b->block);
@@ -15,9 +15,12 @@ Value *threads_for(Builder *b, Value *work, int64_t least) {
   return min_index(b, all, at_least_one(b, worthwhile));
 }
 
-Value *tasks_for(Builder *b, Value *threads) {
+Value *tasks_for(Builder *b, Value *threads, Value *work, int64_t least) {
+  Value *each = binary(b, OP_ARITH_DIVUI, work, mul(b, threads, idx(b, least / 2)));
+  each = binary(b, OP_ARITH_MAXUI, each, idx(b, FEW_TASKS_PER_THREAD));
+  each = min_index(b, each, idx(b, MOST_TASKS_PER_THREAD));
   Value *several = compare(b, CMP_SGT, threads, idx(b, 1));
-  return choose(b, several, mul(b, threads, idx(b, TASKS_PER_THREAD)), threads);
+  return choose(b, several, mul(b, threads, each), threads);
 }
 
 Value *at_least_one(Builder *b, Value *x) { return binary(b, OP_ARITH_MAXSI, x, idx(b, 1)); }

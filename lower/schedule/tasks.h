@@ -9,8 +9,8 @@ bool stays_on_one_thread(const Builder *b, const Value *work, int64_t least);
 // The thread count, or 1 for work that is less than `least`.
 Value *threads_for(Builder *b, Value *work, int64_t least);
 
-// A few for each thread, so that a slow one holds up little.
-Value *tasks_for(Builder *b, Value *threads);
+// Several for each thread, and more as the work grows, so that a slow thread holds up little.
+Value *tasks_for(Builder *b, Value *threads, Value *work, int64_t least);
 
 Value *at_least_one(Builder *b, Value *x);
 
