@@ -14,6 +14,7 @@ enum {
   LEAST_ROWS = 4,
   LEAST_ROWS_OF_MATRICES = 8, // a contraction by itself would be cut finer among the threads
   LEAST_SHARED_WORK = 1 << 16,
+  LEAST_STAGGERED_WORK = 1 << 18,
   MOST_OPS = 32,
 };
 
@@ -283,11 +284,15 @@ Op *chain_rows(Op *first, const LowerOptions *options) {
   Op *loop =
       emit_pieces(&b, &piece, counts, take_share(&b, &task, whole_extent(&b, pieces), parts, 1));
   loop_end(&b, &tasks);
+  bool staggers = (uint64_t)known_int(work) >= LEAST_STAGGERED_WORK && stagger_rows(loop, options);
   if (options->remarks)
     report(b.ctx, SEVERITY_REMARK, lead->loc,
-           "starts a chain of %d ops that run %lld row%s at a time", chain.ops.count,
-           (long long)piece.rows, plural(piece.rows));
-  FOR_EACH (op, chain.ops)
+           "starts a chain of %d ops that run %lld row%s at a time%s", chain.ops.count,
+           (long long)piece.rows, plural(piece.rows), staggers ? ", in one vector loop" : "");
+  FOR_EACH (op, chain.ops) {
+    if (options->remarks && staggers && op != lead)
+      report(b.ctx, SEVERITY_REMARK, op->loc, "shares the vector loop of its chain");
     op_erase(op);
-  return loop;
+  }
+  return tasks.op;
 }

@@ -1,6 +1,7 @@
 // Generics are classified by their indexing maps and bodies, never by the name that the op had:
 //
 //   chain.c        neighbours that work row by row share a loop over the rows
+//   stagger.c      on long rows, they share one vector loop too
 //   group.c        an op takes in the fill before it and the elementwise op after it
 //   nest.c         a group becomes a Nest, unless it is small or has no vector form (loops.c)
 //   contraction.c  sums of products go to the register tile

@@ -10,6 +10,9 @@ const char *schedule_general(Builder *b, Nest nest);
 // Applies to any generic.
 void schedule_loops(Builder *b, const Op *generic, const LowerOptions *options);
 
-// Tries to run `first` and the generics after it a few rows at a time. If so, gives the loop over
-// the rows, whose body has new generics, and erases the old ones.
+// Tries to run `first` and the generics after it a few rows at a time. If so, gives the op that
+// holds the new generics, and erases the old ones.
 Op *chain_rows(Op *first, const LowerOptions *options);
+
+// Tries to replace a loop over single rows with vector loops that have no generics left.
+bool stagger_rows(Op *loop, const LowerOptions *options);

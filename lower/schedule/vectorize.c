@@ -152,23 +152,30 @@ static CombiningKind kind_of(const Emitter *e, int sum) {
                        : combiner_of(e->nest, e->nest->sums.at[sum % e->nest->sums.count]).kind;
 }
 
+// Partial sums with no terms yet, for each of `totals`.
+static Values empty_sums(Builder *b, const Emitter *e, Values totals, Stretch stretch) {
+  Values partial = {0};
+  FOR_EACH (total, totals)
+    PUSH(b->ctx, partial,
+         combining_identity(b, kind_of(e, partial.count),
+                            vector_type(INTS(stretch.width), total->type)));
+  return partial;
+}
+
+static void fold_lanes(Builder *b, const Emitter *e, Values totals, Values partial) {
+  for (int i = 0; i < partial.count; i++) {
+    Value **total = &totals.at[i % totals.count];
+    Value *folded = reduce_vector(b, kind_of(e, i), partial.at[i], NULL, FAST_REASSOC);
+    *total = binary(b, combining_op(kind_of(e, i), folded->type), *total, folded);
+  }
+}
+
 static void emit_sums_across_lanes(Builder *b, const Emitter *e, Scopes rows) {
   Stretches stretches = stretches_of(b, e);
   Values totals = initial_sums(b, e, rows), partial = {0};
-  FOR_EACH (stretch, stretches) {
-    for (int i = 0; i < totals.count; i++) {
-      CombiningKind kind = kind_of(e, i);
-      PUSH(b->ctx, partial,
-           combining_identity(b, kind, vector_type(INTS(stretch.width), totals.at[i]->type)));
-    }
-  }
-  partial = emit_reductions(b, e, rows, e->reductions, stretches, partial);
-  for (int i = 0; i < partial.count; i++) {
-    CombiningKind kind = kind_of(e, i);
-    Value **total = &totals.at[i % totals.count];
-    Value *folded = reduce_vector(b, kind, partial.at[i], NULL, FAST_REASSOC);
-    *total = binary(b, combining_op(kind, folded->type), *total, folded);
-  }
+  FOR_EACH (stretch, stretches)
+    APPEND(b->ctx, partial, empty_sums(b, e, totals, stretch));
+  fold_lanes(b, e, totals, emit_reductions(b, e, rows, e->reductions, stretches, partial));
   emit_writes(b, e, rows, totals);
 }
 
@@ -192,7 +199,7 @@ static void emit_sums_in_lanes(Builder *b, const Emitter *e, Scopes rows) {
 }
 
 // LLVM cannot hoist what stays the same, since it cannot tell that the stores leave it alone.
-static void emit_rows(Builder *b, const Emitter *e, Scopes rows) {
+static void emit_invariants(Builder *b, const Emitter *e, Scopes rows) {
   uint64_t inner = dim_bit(e->patch.along);
   FOR_EACH (loop, e->reductions)
     inner |= dim_bit(loop);
@@ -200,6 +207,10 @@ static void emit_rows(Builder *b, const Emitter *e, Scopes rows) {
     FOR_EACH (value, e->needs.values)
       if (!(varies_in(&e->needs, value) & inner))
         evaluate(b, row, value);
+}
+
+static void emit_rows(Builder *b, const Emitter *e, Scopes rows) {
+  emit_invariants(b, e, rows);
   if (!e->patch.width) {
     Values sums = initial_sums(b, e, rows);
     if (sums.count)
@@ -257,16 +268,73 @@ static void emit_outer(Builder *b, const Emitter *e, Scopes lines, Ints loops) {
   loop_end(b, &loop);
 }
 
-void emit_patches(Builder *b, const Nest *nest, Patch patch) {
+static Emitter emitter_of(const Nest *nest, Patch patch) {
   Emitter e = {nest, patch, needs_of(nest), {0}, keyed_combiner(nest, patch)};
   FOR_EACH (loop, loops_of_kind(nest, true))
     if (loop != patch.along || !patch.width)
-      PUSH(b->ctx, e.reductions, loop);
-  emit_outer(b, &e, LIST_OF(Scopes, Scope *, root_scope(nest, patch.along)),
-             loops_of_kind(nest, false));
+      PUSH(nest->ctx, e.reductions, loop);
+  return e;
+}
+
+static Scopes root_rows(const Emitter *e) {
+  return COPY(e->nest->ctx, LIST_OF(Scopes, Scope *, root_scope(e->nest, e->patch.along)));
+}
+
+void emit_patches(Builder *b, const Nest *nest, Patch patch) {
+  Emitter e = emitter_of(nest, patch);
+  emit_outer(b, &e, root_rows(&e), loops_of_kind(nest, false));
 }
 
 void emit_nest(Builder *b, Nest nest) {
   nest = simplified(b, nest);
   emit_patches(b, &nest, choose_patch(&nest));
+}
+
+// ---- Several nests in one loop
+
+typedef struct {
+  Emitter e;
+  Scopes row;
+  Values totals;
+} Strand;
+
+typedef LIST(Strand) Strands;
+
+static void emit_shared_stretch(Builder *b, Strands strands, Stretch stretch) {
+  Values partial = {0}, next = {0};
+  FOR_EACH (strand, strands)
+    APPEND(b->ctx, partial, empty_sums(b, &strand.e, strand.totals, stretch));
+  Loop loop = stretch_begin(b, stretch, partial);
+  FOR_EACH (strand, strands) {
+    Scopes row = rows_in_lanes(b, strand.row, stretch, loop.index);
+    Values sums = SLICE(loop.carried, next.count, strand.totals.count);
+    if (sums.count)
+      APPEND(b->ctx, next, emit_step(b, &strand.e, row, sums));
+    else
+      emit_writes(b, &strand.e, row, sums);
+  }
+  partial = for_end(b, &loop, next);
+  keep_rolled(loop.op);
+  FOR_EACH (strand, strands) {
+    fold_lanes(b, &strand.e, strand.totals, SLICE(partial, 0, strand.totals.count));
+    partial = DROP(partial, strand.totals.count);
+  }
+}
+
+void emit_side_by_side(Builder *b, Nests nests, int width) {
+  Strands strands = {0};
+  for (int i = 0; i < nests.count; i++) {
+    Patch patch = choose_patch(&nests.at[i]);
+    patch.width = width;
+    Strand strand = {.e = emitter_of(&nests.at[i], patch)};
+    strand.row = root_rows(&strand.e);
+    emit_invariants(b, &strand.e, strand.row);
+    strand.totals = initial_sums(b, &strand.e, strand.row);
+    PUSH(b->ctx, strands, strand);
+  }
+  FOR_EACH (stretch, stretches_of(b, &strands.at[0].e))
+    emit_shared_stretch(b, strands, stretch);
+  FOR_EACH (strand, strands)
+    if (strand.totals.count)
+      emit_writes(b, &strand.e, strand.row, strand.totals);
 }
