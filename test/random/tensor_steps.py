@@ -117,6 +117,17 @@ def convolution(p):
     )
 
 
+def depthwise_window(p):
+    rows, columns, channels = p.pick(6, 7, 12), p.pick(5, 8, 11), p.pick(40, 67)
+    inputs = [
+        p.tensor((1, rows + 2, columns + 2, channels), SMALL),
+        p.tensor((3, 3, channels), SMALL),
+    ]
+    attributes = "{strides = dense<1> : tensor<2xi64>, dilations = dense<1> : tensor<2xi64>}"
+    output = p.accumulator((1, rows, columns, channels))
+    return named(p, "depthwise_conv_2d_nhwc_hwc", inputs, output, 10 * SMALL**2, attributes)
+
+
 def arithmetic(p):
     a = p.tensor(limit=SMALL**2)
     b = p.cast(p.tensor(a.shape, SMALL**2), a.hidden)
@@ -337,7 +348,10 @@ def long_sum(p):
 
 def normalize_rows(p):
     """Has the structure of a softmax."""
-    result = p.tensor(p.shape(p.pick(2, 3)), SMALL)
+    is_large = not p.depth and p.chance(0.4)
+    result = p.tensor(
+        (p.pick(513, 520), p.pick(512, 523)) if is_large else p.shape(p.pick(2, 3)), SMALL
+    )
     dims = [f"d{d}" for d in range(result.rank)]
     for operation in ("max", "add"):
         rows = reduce_along(p, result, result.rank - 1, operation)
@@ -351,6 +365,8 @@ def normalize_rows(p):
             lambda x, y, _: combine(p, [x, y], ["sub"]),
             result.bound + rows.bound,
         )
+    if is_large:
+        p.print_checksum(result)
     return result
 
 
@@ -390,6 +406,6 @@ STEPS = [
     *[mapped_generic, layer] * 4,
     *[insert_slice, contraction, arithmetic, reshape] * 2,
     *(matmul, convolution, transpose, pad, concatenate, hide_sizes),
-    *(extract_slice, insert, transfer, gather, pack),
+    *(extract_slice, insert, transfer, gather, pack, depthwise_window),
     *(quantized_product, product_with_weights, long_sum, normalize_rows, normalize_rows, residual),
 ]

@@ -45,14 +45,17 @@ func.func @temporary_rows(%x: tensor<?x600xf32>, %start: tensor<?xf32>)
   return %least, %sum : tensor<?xf32>, tensor<?xf32>
 }
 
-// sizes: 1x1030 1 | 130x1030 130
-func.func @integers(%x: tensor<?x1030xi32>, %start: tensor<?xi32>) -> tensor<?x1030xi32> {
+// sizes: 1x1030 | 130x1030
+func.func @integers(%x: tensor<?x1030xi32>) -> tensor<?x1030xi32> {
+  %c0 = arith.constant 0 : index
+  %rows = tensor.dim %x, %c0 : tensor<?x1030xi32>
+  %start = tensor.empty(%rows) : tensor<?xi32>
   // CHECK-DAG: :[[@LINE+1]]:{{.*}}in one vector loop
   %sum = linalg.reduce { arith.addi } ins(%x : tensor<?x1030xi32>) outs(%start : tensor<?xi32>)
       dimensions = [1]
-  %r = linalg.generic {indexing_maps = [#i, #ij], iterator_types = ["parallel", "parallel"]}
-      ins(%sum : tensor<?xi32>) outs(%x : tensor<?x1030xi32>) {
-  ^bb0(%s: i32, %e: i32):
+  %r = linalg.generic {indexing_maps = [#i, #ij, #ij], iterator_types = ["parallel", "parallel"]}
+      ins(%sum, %x : tensor<?xi32>, tensor<?x1030xi32>) outs(%x : tensor<?x1030xi32>) {
+  ^bb0(%s: i32, %e: i32, %unused: i32):
     %0 = arith.xori %e, %s : i32
     linalg.yield %0 : i32
   } -> tensor<?x1030xi32>
