@@ -33,6 +33,10 @@ Loop count_begin(Builder *b, Value *count) {
 
 void loop_end(Builder *b, const Loop *loop) { leave(b, loop->op, NO_VALUES); }
 
+Values loop_bounds(const Op *loop, const char *slot) {
+  return loop->code == OP_SCF_FORALL ? op_mixed(loop, slot) : op_group(loop, slot);
+}
+
 void keep_rolled(Op *loop) { op_set_attr(loop, "mlirc.rolled", unit_attr(loop->ctx)); }
 
 Loop tasks_begin(Builder *b, Value *count) {

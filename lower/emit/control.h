@@ -21,6 +21,9 @@ Values for_end(Builder *b, const Loop *loop, Values yields);
 Loop count_begin(Builder *b, Value *count);
 void loop_end(Builder *b, const Loop *loop);
 
+// The lower bounds, upper bounds or steps of an scf.for, scf.parallel or scf.forall.
+Values loop_bounds(const Op *loop, const char *slot);
+
 // Keeps LLVM from unrolling an scf.for that has enough in its body already, which saves compile
 // time.
 void keep_rolled(Op *loop);

@@ -4,7 +4,7 @@
 #include "frontend/dialect/linalg.h"
 #include "frontend/dialect/shaped.h"
 #include "frontend/ir/cfg.h"
-#include "lower/loops/work.h"
+#include "lower/emit/control.h"
 #include "lower/simplify/symbols.h"
 
 enum { DEEPEST_QUERY = 400 };

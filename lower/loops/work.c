@@ -54,10 +54,6 @@ const Op *find_ordered_op(const Op *loop) {
 
 enum { GUESSED_TRIPS = 32, SLOW_OP_WORK = 16, RECURSION_WORK = 512, DEEPEST_SEARCH = 16 };
 
-Values loop_bounds(const Op *loop, const char *slot) {
-  return loop->code == OP_SCF_FORALL ? op_mixed(loop, slot) : op_group(loop, slot);
-}
-
 Value *trip_count(Builder *b, Value *lower, Value *upper, Value *step) {
   Value *span = sub(b, binary(b, OP_ARITH_MAXSI, upper, lower), lower);
   return known_int(step) == 1 ? span : binary(b, OP_ARITH_CEILDIVUI, span, step);

@@ -14,6 +14,3 @@ Value *loop_work(Op *loop);
 
 // Zero if the range is empty. The bounds are indices.
 Value *trip_count(Builder *b, Value *lower, Value *upper, Value *step);
-
-// The lower bounds, upper bounds or steps of an scf.for, scf.parallel or scf.forall.
-Values loop_bounds(const Op *loop, const char *slot);
