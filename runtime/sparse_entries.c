@@ -24,7 +24,7 @@ struct Entries {
 };
 
 Entries *mlirc_entries_begin(SparseTensor *result) {
-  Entries *entries = sparse_allocate(result, 1, sizeof *entries, true);
+  Entries *entries = mlirc_sparse_allocate(result, 1, sizeof *entries, true);
   int word = 0;
   for (int64_t level = result->format->level_count - 1; level >= 0; level--) {
     int64_t size = level_size(result, level);
@@ -54,7 +54,7 @@ static const char *value_of(const Entries *entries, int64_t i) {
   return (const char *)(entry_at(entries, i) + entries->key_words);
 }
 
-void entries_add(Entries *entries, const int64_t *coordinates, const void *value) {
+void mlirc_entries_add(Entries *entries, const int64_t *coordinates, const void *value) {
   const SparseFormat *format = entries->result->format;
   if (entries->count == entries->capacity) {
     entries->capacity = 2 * entries->capacity + 64;
@@ -123,7 +123,7 @@ static void sort_entries(Entries *entries) {
   bool divides = entries->count > MANY && top_bits > DIGIT_BITS;
   Sorting whole = {
       entries->words,
-      sparse_allocate(entries->result, entries->count, 8L * entries->entry_words, false),
+      mlirc_sparse_allocate(entries->result, entries->count, 8L * entries->entry_words, false),
       entries->entry_words,
       {entries->count}};
   if (divides) {
@@ -181,14 +181,14 @@ static void put_coordinate(SparseTensor *result, const LevelLayout *level, int64
                            int64_t coordinate) {
   if (coordinate > UINT8_MAX && result->format->coordinate_size < 8 &&
       coordinate >> 8 * result->format->coordinate_size)
-    sparse_check_coordinate(result, coordinate);
+    mlirc_sparse_check_coordinate(result, coordinate);
   set_number(result->buffers[level->coordinates].data, result->format->coordinate_size,
              at * level->stride + level->offset, coordinate);
 }
 
 static void pack_dense(Packing *p, int64_t level) {
   int64_t size = level_size(p->result, level);
-  p->count = sparse_product(p->result, p->count, size);
+  p->count = mlirc_sparse_product(p->result, p->count, size);
   for (int64_t i = 0; i < p->entries->count; i++)
     p->positions[i] = p->positions[i] * size + coordinate_of(p->entries, i, level);
 }
@@ -201,8 +201,9 @@ static void pack_compressed(Packing *p, int64_t level) {
   bool keeps_all =
       is_plain_list(format) || (last + 1 == format->level_count && !format->levels[last].is_unique);
   int64_t length = p->count * step + 1, written = 0, count = 0, parent = DROPPED;
-  char *positions = sparse_new_buffer(p->result, layout->positions, length, false);
-  sparse_new_buffer(p->result, layout->coordinates, p->entries->count * layout->stride, false);
+  char *positions = mlirc_sparse_new_buffer(p->result, layout->positions, length, false);
+  mlirc_sparse_new_buffer(p->result, layout->coordinates, p->entries->count * layout->stride,
+                          false);
   for (int64_t i = 0; i < p->entries->count; i++) {
     if (p->positions[i] != parent || keeps_all ||
         differs_from_previous(p->entries, i, level, last)) {
@@ -214,8 +215,8 @@ static void pack_compressed(Packing *p, int64_t level) {
   }
   for (; written < length; written++)
     set_number(positions, format->position_size, written, count);
-  sparse_check_positions(p->result, count);
-  sparse_resize(p->result, layout->coordinates, count * layout->stride);
+  mlirc_sparse_check_positions(p->result, count);
+  mlirc_sparse_resize(p->result, layout->coordinates, count * layout->stride);
   p->count = count;
 }
 
@@ -227,7 +228,7 @@ static void pack_slots(Packing *p, int64_t level, int64_t parent, Span run) {
   int64_t spare = layout->n, slot = parent * layout->n, next = 0;
   for (int64_t i = run.begin, last = DROPPED; i < run.end; i++) {
     if (is_structured && level + 1 == p->result->format->level_count &&
-        sparse_is_zero(p->result->format, value_of(entries, i)) &&
+        mlirc_sparse_is_zero(p->result->format, value_of(entries, i)) &&
         run.end - run.begin > layout->n) {
       p->positions[i] = DROPPED;
     } else {
@@ -256,9 +257,9 @@ static void pack_slots(Packing *p, int64_t level, int64_t parent, Span run) {
 
 static void pack_fixed(Packing *p, int64_t level) {
   const LevelLayout *layout = &p->result->format->levels[level];
-  int64_t count = sparse_product(p->result, p->count, layout->n);
+  int64_t count = mlirc_sparse_product(p->result, p->count, layout->n);
   if (!layout->offset)
-    sparse_new_buffer(p->result, layout->coordinates, count, false);
+    mlirc_sparse_new_buffer(p->result, layout->coordinates, count, false);
   Span run = {0, 0};
   for (int64_t parent = 0; parent < p->count; parent++, run.begin = run.end) {
     while (run.end < p->entries->count && p->positions[run.end] == parent)
@@ -277,10 +278,10 @@ void mlirc_entries_end(Entries *entries) {
   const SparseFormat *format = result->format;
   if (format->buffer_count > 1 && !is_plain_list(format) && !is_sorted(entries))
     sort_entries(entries);
-  Packing p = {entries, result, sparse_allocate(result, entries->count, 8, true), 1};
+  Packing p = {entries, result, mlirc_sparse_allocate(result, entries->count, 8, true), 1};
   for (int64_t level = 0; level < format->level_count; level++)
     pack[format->levels[level].kind](&p, level);
-  char *values = sparse_new_buffer(result, format->buffer_count - 1, p.count, true);
+  char *values = mlirc_sparse_new_buffer(result, format->buffer_count - 1, p.count, true);
   for (int64_t i = 0; i < entries->count; i++)
     if (p.positions[i] != DROPPED)
       copy_value(values + p.positions[i] * format->value_size, value_of(entries, i),
@@ -299,7 +300,7 @@ typedef struct {
 } Gatherer;
 
 static void gather_all(void *state, const int64_t *from, const char *value) {
-  entries_add(((Gatherer *)state)->entries, from, value);
+  mlirc_entries_add(((Gatherer *)state)->entries, from, value);
 }
 
 static void gather_reshaped(void *state, const int64_t *from, const char *value) {
@@ -313,7 +314,7 @@ static void gather_reshaped(void *state, const int64_t *from, const char *value)
     to[dim] = (int64_t)(linear % size);
     linear /= size;
   }
-  entries_add(g->entries, to, value);
+  mlirc_entries_add(g->entries, to, value);
 }
 
 static bool is_in_window(const Gatherer *g, const int64_t *from, int64_t *to) {
@@ -331,7 +332,7 @@ static bool is_in_window(const Gatherer *g, const int64_t *from, int64_t *to) {
 static void gather_inside(void *state, const int64_t *from, const char *value) {
   int64_t to[MOST_LEVELS] = {0};
   if (is_in_window(state, from, to))
-    entries_add(((Gatherer *)state)->entries, to, value);
+    mlirc_entries_add(((Gatherer *)state)->entries, to, value);
 }
 
 static void gather_outside(void *state, const int64_t *from, const char *value) {
@@ -346,11 +347,11 @@ static void gather_placed(void *state, const int64_t *from, const char *value) {
   for (int64_t dim = 0; dim < g->entries->result->format->rank; dim++)
     to[dim] =
         g->window[dim].offset + (g->window[dim].is_dropped ? 0 : *from++) * g->window[dim].stride;
-  entries_add(g->entries, to, value);
+  mlirc_entries_add(g->entries, to, value);
 }
 
 static void gather_nonzeros(void *state, const int64_t *from, const char *value) {
-  if (!sparse_is_zero(((Gatherer *)state)->source->format, value))
+  if (!mlirc_sparse_is_zero(((Gatherer *)state)->source->format, value))
     gather_placed(state, from, value);
 }
 
@@ -384,11 +385,11 @@ void mlirc_entries_gather(Entries *entries, const SparseTensor *source, int64_t 
   if (gathering >= GATHER_INSIDE)
     check_window(gathering >= GATHER_PLACED ? result : source, window, result->where);
   const LevelLayout *top = source->format->level_count ? source->format->levels : NULL;
-  Span first = top ? sparse_children(source, 0, (Span){0, 1}) : (Span){0, 1};
+  Span first = top ? mlirc_sparse_children(source, 0, (Span){0, 1}) : (Span){0, 1};
   if (gathering == GATHER_INSIDE && top && top->kind == LAYOUT_DENSE && top->divisor == 1 &&
       !top->modulus && window[top->dim].stride > 0) {
     WindowDim rows = window[top->dim];
     first = (Span){rows.offset, rows.offset + (rows.size - 1) * rows.stride + 1};
   }
-  sparse_walk(source, first, visitors[gathering], &(Gatherer){entries, source, window});
+  mlirc_sparse_walk(source, first, visitors[gathering], &(Gatherer){entries, source, window});
 }

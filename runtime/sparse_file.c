@@ -385,7 +385,8 @@ void mlirc_sparse_read(SparseTensor *result, const char *path, int64_t mirrors) 
     int64_t integer = format->value_bits == 1 ? entry->real != 0 : entry->integer;
     const void *value = is_single ? (const void *)singles : doubles;
     if (!drops_zeros || entry->real != 0 || entry->imaginary != 0)
-      entries_add(entries, entry->coordinates, format->value_kind < VALUE_REAL ? &integer : value);
+      mlirc_entries_add(entries, entry->coordinates,
+                        format->value_kind < VALUE_REAL ? &integer : value);
   }
   mlirc_entries_end(entries);
 }

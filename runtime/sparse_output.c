@@ -40,9 +40,9 @@ static void print_batches(const SparseTensor *tensor, int64_t buffer, int64_t le
       print_batches(tensor, buffer, level + 1, batch * size + i);
   } else {
     BatchPart parts[2 * MOST_LEVELS + 1];
-    sparse_batch_parts(tensor, batch, parts);
+    mlirc_sparse_batch_parts(tensor, batch, parts);
     const char *data = tensor->buffers[buffer].data;
-    int64_t size = sparse_element_size(format, buffer);
+    int64_t size = mlirc_sparse_element_size(format, buffer);
     for (int64_t i = parts[buffer].span.begin; i < parts[buffer].span.end; i++) {
       fputs(i > parts[buffer].span.begin ? ", " : "", stdout);
       if (buffer + 1 == format->buffer_count)
@@ -56,9 +56,9 @@ static void print_batches(const SparseTensor *tensor, int64_t buffer, int64_t le
 
 static int64_t largest_batch(const SparseTensor *tensor) {
   int64_t largest = 0;
-  for (int64_t batch = 0; batch < sparse_batches(tensor); batch++) {
+  for (int64_t batch = 0; batch < mlirc_sparse_batches(tensor); batch++) {
     BatchPart parts[2 * MOST_LEVELS + 1];
-    sparse_batch_parts(tensor, batch, parts);
+    mlirc_sparse_batch_parts(tensor, batch, parts);
     Span values = parts[tensor->format->buffer_count - 1].span;
     largest = values.end - values.begin > largest ? values.end - values.begin : largest;
   }
@@ -148,12 +148,12 @@ static void write_header(const SparseTensor *tensor, const Writer *writer, const
 // As upstream does, this takes an empty name for the standard output.
 void mlirc_sparse_write(const SparseTensor *tensor, const char *path) {
   Writer writer = {.format = tensor->format};
-  Span first = sparse_children(tensor, 0, (Span){0, 1});
-  sparse_walk(tensor, first, write_entry, &writer);
+  Span first = mlirc_sparse_children(tensor, 0, (Span){0, 1});
+  mlirc_sparse_walk(tensor, first, write_entry, &writer);
   writer.file = *path ? fopen(path, "w") : stdout;
   if (writer.file) {
     write_header(tensor, &writer, path);
-    sparse_walk(tensor, first, write_entry, &writer);
+    mlirc_sparse_walk(tensor, first, write_entry, &writer);
   }
   if (!writer.file || ferror(writer.file) || (*path && fclose(writer.file)))
     mlirc_failf(tensor->where, "cannot write '%s': %s", path, strerror(errno));

@@ -14,7 +14,7 @@ static int64_t cost_before(const SparseTensor *tensor, int64_t position) {
   int64_t below = position;
   for (int64_t level = 1; level < tensor->format->level_count; level++)
     if (tensor->format->levels[level].kind != LAYOUT_LOOSE)
-      below = sparse_children(tensor, level, (Span){below, below}).begin;
+      below = mlirc_sparse_children(tensor, level, (Span){below, below}).begin;
     else
       break;
   return position + below;
@@ -23,7 +23,7 @@ static int64_t cost_before(const SparseTensor *tensor, int64_t position) {
 int64_t mlirc_sparse_split(const SparseTensor *tensor, int64_t part, int64_t parts) {
   if (!part || part == parts)
     return part ? level_size(tensor, 0) : 0;
-  Span all = sparse_children(tensor, 0, (Span){0, 1}), rest = all;
+  Span all = mlirc_sparse_children(tensor, 0, (Span){0, 1}), rest = all;
   int64_t wanted = cost_before(tensor, all.end) / parts * part;
   while (rest.begin < rest.end) {
     int64_t middle = (rest.begin + rest.end) / 2;
@@ -54,15 +54,15 @@ void mlirc_parts_begin(SparseTensor *parts, int64_t count, int64_t guess) {
   const SparseFormat *format = parts->format;
   int64_t parents = 1;
   for (int64_t level = 0; format->levels[level].kind == LAYOUT_DENSE; level++)
-    parents = sparse_product(parts, parents, level_size(parts, level));
-  sparse_new_buffer(parts, 0, parents + 1, true);
+    parents = mlirc_sparse_product(parts, parents, level_size(parts, level));
+  mlirc_sparse_new_buffer(parts, 0, parents + 1, true);
   for (int64_t i = count - 1; i >= 0; i--) {
     SparseTensor *part = memmove(part_at(parts, i), parts, record_size(format));
     int64_t capacity = i ? guess / count + guess / count / 4 : guess;
     for (int64_t buffer = 1; buffer < format->buffer_count; buffer++)
-      sparse_new_buffer(part, buffer,
-                        buffer + 2 < format->buffer_count ? lead_of(format, buffer) : capacity,
-                        false);
+      mlirc_sparse_new_buffer(
+          part, buffer, buffer + 2 < format->buffer_count ? lead_of(format, buffer) : capacity,
+          false);
   }
 }
 
@@ -74,8 +74,8 @@ void mlirc_part_reserve(SparseTensor *part, int64_t level, int64_t needed, int64
   double growth = done > 0 ? 1.125 * (double)total / (double)done : 1;
   growth = growth < 1.5 ? 1.5 : growth > MOST_GROWTH ? MOST_GROWTH : growth;
   int64_t capacity = (int64_t)(growth * (double)needed);
-  sparse_resize(part, buffer, capacity);
-  sparse_resize(part, buffer + 1, capacity + lead_of(part->format, buffer + 1));
+  mlirc_sparse_resize(part, buffer, capacity);
+  mlirc_sparse_resize(part, buffer + 1, capacity + lead_of(part->format, buffer + 1));
 }
 
 void mlirc_part_end(SparseTensor *part, const int64_t *level_lengths) {
@@ -100,7 +100,7 @@ static void move_parts(void *state, int64_t task) {
   const Join *join = state;
   const SparseFormat *format = join->parts->format;
   for (int64_t buffer = 1; buffer < format->buffer_count; buffer++) {
-    int64_t size = sparse_element_size(format, buffer), lead = lead_of(format, buffer) * size;
+    int64_t size = mlirc_sparse_element_size(format, buffer), lead = lead_of(format, buffer) * size;
     char *to = join->parts->buffers[buffer].data + join->first_lengths[buffer] * size;
     for (int64_t i = 1; i < join->count; i++) {
       SparseBuffer from = part_at(join->parts, i)->buffers[buffer];
@@ -116,7 +116,8 @@ static void check_widths(const SparseTensor *tensor) {
   const SparseFormat *format = tensor->format;
   for (int64_t level = 0; level < format->level_count; level++) {
     if (format->levels[level].kind != LAYOUT_DENSE) {
-      sparse_check_positions(tensor, tensor->buffers[format->levels[level].coordinates].length);
+      mlirc_sparse_check_positions(tensor,
+                                   tensor->buffers[format->levels[level].coordinates].length);
     }
   }
 }
@@ -125,10 +126,10 @@ static void check_widths(const SparseTensor *tensor) {
 static void fit_buffer(SparseTensor *tensor, int64_t buffer, int64_t length) {
   enum { MOST_SLACK = 4 };
   SparseBuffer *own = &tensor->buffers[buffer];
-  int64_t room =
-      (int64_t)malloc_usable_size(own->allocated) / sparse_element_size(tensor->format, buffer);
+  int64_t room = (int64_t)malloc_usable_size(own->allocated) /
+                 mlirc_sparse_element_size(tensor->format, buffer);
   if (length > room || length < room / MOST_SLACK)
-    sparse_resize(tensor, buffer, length);
+    mlirc_sparse_resize(tensor, buffer, length);
   own->length = length;
 }
 
@@ -159,7 +160,7 @@ void mlirc_parts_join(SparseTensor *parts, int64_t count) {
 // ---- Workspaces
 
 static SparseBuffer zeros(const SparseTensor *part, int64_t length, int64_t size) {
-  char *data = sparse_allocate(part, length, size, true);
+  char *data = mlirc_sparse_allocate(part, length, size, true);
   return (SparseBuffer){data, data, 0, length, 1};
 }
 

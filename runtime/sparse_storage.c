@@ -6,7 +6,7 @@
 
 #include "runtime/pages.h"
 
-Span sparse_children(const SparseTensor *tensor, int64_t level, Span parents) {
+Span mlirc_sparse_children(const SparseTensor *tensor, int64_t level, Span parents) {
   const LevelLayout *layout = &tensor->format->levels[level];
   if (layout->kind == LAYOUT_COMPRESSED)
     return (Span){position_at(tensor, layout, parents.begin),
@@ -25,7 +25,7 @@ Span sparse_children(const SparseTensor *tensor, int64_t level, Span parents) {
   return all;
 }
 
-int64_t sparse_element_size(const SparseFormat *format, int64_t buffer) {
+int64_t mlirc_sparse_element_size(const SparseFormat *format, int64_t buffer) {
   for (int64_t level = 0; level < format->level_count; level++)
     if (format->levels[level].positions == buffer)
       return format->position_size;
@@ -41,13 +41,13 @@ static bool low_bits_are_zero(const char *number, int64_t bits) {
   return !bits || !(*number & ((1 << bits) - 1));
 }
 
-bool sparse_is_zero(const SparseFormat *format, const char *value) {
+bool mlirc_sparse_is_zero(const SparseFormat *format, const char *value) {
   return low_bits_are_zero(value, format->value_bits) &&
          (format->value_kind != VALUE_COMPLEX ||
           low_bits_are_zero(value + format->value_size / 2, format->value_bits));
 }
 
-int64_t sparse_product(const SparseTensor *tensor, int64_t a, int64_t b) {
+int64_t mlirc_sparse_product(const SparseTensor *tensor, int64_t a, int64_t b) {
   int64_t product;
   if (a < 0 || b < 0 || __builtin_mul_overflow(a, b, &product) || product > INT64_MAX / 4)
     mlirc_fail(tensor->where, "a sparse tensor's size is negative or overflows");
@@ -61,22 +61,23 @@ static void *require_memory(const SparseTensor *tensor, void *memory, size_t siz
   return memory;
 }
 
-void *sparse_allocate(const SparseTensor *tensor, int64_t count, int64_t size, bool zeroed) {
-  size_t bytes = (size_t)sparse_product(tensor, count, size) + 1;
+void *mlirc_sparse_allocate(const SparseTensor *tensor, int64_t count, int64_t size, bool zeroed) {
+  size_t bytes = (size_t)mlirc_sparse_product(tensor, count, size) + 1;
   return require_memory(tensor, zeroed ? calloc(bytes, 1) : malloc(bytes), bytes);
 }
 
-char *sparse_new_buffer(SparseTensor *tensor, int64_t buffer, int64_t length, bool zeroed) {
-  char *data = sparse_allocate(tensor, length, sparse_element_size(tensor->format, buffer), zeroed);
+char *mlirc_sparse_new_buffer(SparseTensor *tensor, int64_t buffer, int64_t length, bool zeroed) {
+  char *data = mlirc_sparse_allocate(tensor, length,
+                                     mlirc_sparse_element_size(tensor->format, buffer), zeroed);
   tensor->buffers[buffer] = (SparseBuffer){data, data, 0, length, 1};
   return data;
 }
 
-void sparse_resize(SparseTensor *tensor, int64_t buffer, int64_t length) {
+void mlirc_sparse_resize(SparseTensor *tensor, int64_t buffer, int64_t length) {
   SparseBuffer old = tensor->buffers[buffer];
   size_t skipped = (size_t)(old.data - (char *)old.allocated);
-  size_t bytes =
-      (size_t)sparse_product(tensor, length, sparse_element_size(tensor->format, buffer));
+  size_t bytes = (size_t)mlirc_sparse_product(tensor, length,
+                                              mlirc_sparse_element_size(tensor->format, buffer));
   char *memory = require_memory(tensor, realloc(old.allocated, skipped + bytes + 1), bytes);
   tensor->buffers[buffer] = (SparseBuffer){memory, memory + skipped, 0, length, 1};
 }
@@ -88,11 +89,11 @@ static void check_width(const SparseTensor *tensor, int64_t largest, int64_t siz
                 (int)(8 * size));
 }
 
-void sparse_check_positions(const SparseTensor *tensor, int64_t largest) {
+void mlirc_sparse_check_positions(const SparseTensor *tensor, int64_t largest) {
   check_width(tensor, largest, tensor->format->position_size, "position", "posWidth");
 }
 
-void sparse_check_coordinate(const SparseTensor *tensor, int64_t largest) {
+void mlirc_sparse_check_coordinate(const SparseTensor *tensor, int64_t largest) {
   check_width(tensor, largest, tensor->format->coordinate_size, "coordinate", "crdWidth");
 }
 
@@ -106,7 +107,7 @@ typedef struct {
 static void visit_value(Walk *walk, int64_t position) {
   const SparseFormat *format = walk->tensor->format;
   const char *value = values_of(walk->tensor)->data + position * format->value_size;
-  if (!format->is_plain || !sparse_is_zero(format, value))
+  if (!format->is_plain || !mlirc_sparse_is_zero(format, value))
     walk->visit(walk->state, walk->coordinates, value);
 }
 
@@ -123,14 +124,14 @@ static void walk_level(Walk *walk, int64_t level, Span span, int64_t origin) {
     if (level + 1 == tensor->format->level_count) {
       visit_value(walk, p);
     } else {
-      Span children = sparse_children(tensor, level + 1, (Span){p, p + 1});
+      Span children = mlirc_sparse_children(tensor, level + 1, (Span){p, p + 1});
       walk_level(walk, level + 1, children, children.begin);
     }
   }
   *whole = outer;
 }
 
-void sparse_walk(const SparseTensor *tensor, Span first, Visitor *visit, void *state) {
+void mlirc_sparse_walk(const SparseTensor *tensor, Span first, Visitor *visit, void *state) {
   Walk walk = {tensor, visit, state, {0}};
   if (tensor->format->level_count)
     walk_level(&walk, 0, first, 0);
@@ -162,7 +163,7 @@ static int64_t find_under(const SparseTensor *tensor, const int64_t *coordinates
     return parent;
   const LevelLayout *layout = &tensor->format->levels[level];
   int64_t wanted = level_coordinate(layout, coordinates), found = -1;
-  Span span = sparse_children(tensor, level, (Span){parent, parent + 1});
+  Span span = mlirc_sparse_children(tensor, level, (Span){parent, parent + 1});
   if (layout->kind == LAYOUT_DENSE)
     return find_under(tensor, coordinates, level + 1, span.begin + wanted);
   if (layout->is_ordered)
@@ -180,14 +181,14 @@ int64_t mlirc_sparse_find(const SparseTensor *tensor, const int64_t *coordinates
   return find_under(tensor, coordinates, 0, 0);
 }
 
-int64_t sparse_batches(const SparseTensor *tensor) {
+int64_t mlirc_sparse_batches(const SparseTensor *tensor) {
   int64_t batches = 1;
   for (int64_t level = 0; level < tensor->format->batch_count; level++)
     batches *= level_size(tensor, level);
   return batches;
 }
 
-void sparse_batch_parts(const SparseTensor *tensor, int64_t batch, BatchPart *parts) {
+void mlirc_sparse_batch_parts(const SparseTensor *tensor, int64_t batch, BatchPart *parts) {
   const SparseFormat *format = tensor->format;
   for (int64_t buffer = 0; buffer < format->buffer_count; buffer++)
     parts[buffer] = (BatchPart){{0, tensor->buffers[buffer].length}, 0};
@@ -196,7 +197,7 @@ void sparse_batch_parts(const SparseTensor *tensor, int64_t batch, BatchPart *pa
   Span span = {batch, batch + 1};
   for (int64_t level = format->batch_count; level < format->level_count; level++) {
     const LevelLayout *layout = &format->levels[level];
-    Span below = sparse_children(tensor, level, span);
+    Span below = mlirc_sparse_children(tensor, level, span);
     if (layout->kind == LAYOUT_COMPRESSED)
       parts[layout->positions] = (BatchPart){{span.begin, span.end + 1}, below.begin};
     if (layout->kind == LAYOUT_LOOSE)

@@ -80,21 +80,21 @@ typedef struct {
 // ---- sparse_storage.c
 
 // The positions in a level that lie under these of the level before.
-Span sparse_children(const SparseTensor *tensor, int64_t level, Span parents);
-int64_t sparse_element_size(const SparseFormat *format, int64_t buffer);
-bool sparse_is_zero(const SparseFormat *format, const char *value);
+Span mlirc_sparse_children(const SparseTensor *tensor, int64_t level, Span parents);
+int64_t mlirc_sparse_element_size(const SparseFormat *format, int64_t buffer);
+bool mlirc_sparse_is_zero(const SparseFormat *format, const char *value);
 
 // These fail with the tensor's location.
-int64_t sparse_product(const SparseTensor *tensor, int64_t a, int64_t b);
-void *sparse_allocate(const SparseTensor *tensor, int64_t count, int64_t size, bool zeroed);
-char *sparse_new_buffer(SparseTensor *tensor, int64_t buffer, int64_t length, bool zeroed);
-void sparse_resize(SparseTensor *tensor, int64_t buffer, int64_t length);
-void sparse_check_positions(const SparseTensor *tensor, int64_t largest);
-void sparse_check_coordinate(const SparseTensor *tensor, int64_t largest);
+int64_t mlirc_sparse_product(const SparseTensor *tensor, int64_t a, int64_t b);
+void *mlirc_sparse_allocate(const SparseTensor *tensor, int64_t count, int64_t size, bool zeroed);
+char *mlirc_sparse_new_buffer(SparseTensor *tensor, int64_t buffer, int64_t length, bool zeroed);
+void mlirc_sparse_resize(SparseTensor *tensor, int64_t buffer, int64_t length);
+void mlirc_sparse_check_positions(const SparseTensor *tensor, int64_t largest);
+void mlirc_sparse_check_coordinate(const SparseTensor *tensor, int64_t largest);
 
 // Calls `visit` for each entry under `first`, which are positions in the first level.
 typedef void Visitor(void *state, const int64_t *coordinates, const char *value);
-void sparse_walk(const SparseTensor *tensor, Span first, Visitor *visit, void *state);
+void mlirc_sparse_walk(const SparseTensor *tensor, Span first, Visitor *visit, void *state);
 
 // The part of each buffer that belongs to one batch, and what its positions count from.
 typedef struct {
@@ -102,13 +102,13 @@ typedef struct {
   int64_t base;
 } BatchPart;
 
-int64_t sparse_batches(const SparseTensor *tensor);
-void sparse_batch_parts(const SparseTensor *tensor, int64_t batch, BatchPart *parts);
+int64_t mlirc_sparse_batches(const SparseTensor *tensor);
+void mlirc_sparse_batch_parts(const SparseTensor *tensor, int64_t batch, BatchPart *parts);
 
 // ---- sparse_entries.c
 
-void entries_add(Entries *entries, const int64_t *coordinates, const void *value);
+void mlirc_entries_add(Entries *entries, const int64_t *coordinates, const void *value);
 
 // ---- sparse_transpose.c: does the conversion, if it is one between CSR and CSC.
 
-bool sparse_transpose(SparseTensor *result, const SparseTensor *source);
+bool mlirc_sparse_transpose(SparseTensor *result, const SparseTensor *source);

@@ -15,13 +15,13 @@ static void copy_elements(char *to, const char *from, int64_t count, int64_t siz
 void mlirc_sparse_copy(SparseTensor *result, const SparseTensor *source) {
   for (int64_t i = 0; i < source->format->buffer_count; i++) {
     SparseBuffer from = source->buffers[i];
-    copy_elements(sparse_new_buffer(result, i, from.length, false), from.data, from.length,
-                  sparse_element_size(source->format, i));
+    copy_elements(mlirc_sparse_new_buffer(result, i, from.length, false), from.data, from.length,
+                  mlirc_sparse_element_size(source->format, i));
   }
 }
 
 void mlirc_sparse_convert(SparseTensor *result, const SparseTensor *source) {
-  if (sparse_transpose(result, source))
+  if (mlirc_sparse_transpose(result, source))
     return;
   Entries *entries = mlirc_entries_begin(result);
   mlirc_entries_gather(entries, source, GATHER_ALL, NULL);
@@ -33,8 +33,8 @@ void mlirc_sparse_convert(SparseTensor *result, const SparseTensor *source) {
 // Appends the first `length` elements of one batch's row, and returns where they now are.
 static char *take_row(SparseTensor *result, const SparseTensor *given, int64_t buffer,
                       int64_t batch, int64_t length, int64_t at) {
-  int64_t size = sparse_element_size(result->format, buffer);
-  int64_t row = given->buffers[buffer].length / sparse_batches(result);
+  int64_t size = mlirc_sparse_element_size(result->format, buffer);
+  int64_t row = given->buffers[buffer].length / mlirc_sparse_batches(result);
   if (length > row)
     mlirc_failf(result->where, "buffer %" PRId64 " has %" PRId64 " elements, but needs %" PRId64,
                 buffer, row, length);
@@ -42,7 +42,7 @@ static char *take_row(SparseTensor *result, const SparseTensor *given, int64_t b
     result->buffers[buffer] = (SparseBuffer){NULL, given->buffers[buffer].data, 0, length, 1};
     return given->buffers[buffer].data;
   }
-  sparse_resize(result, buffer, at + length);
+  mlirc_sparse_resize(result, buffer, at + length);
   char *taken = result->buffers[buffer].data + at * size;
   copy_elements(taken, given->buffers[buffer].data + batch * row * size, length, size);
   return taken;
@@ -64,7 +64,7 @@ static int64_t take_positions(SparseTensor *result, const SparseTensor *given,
     if (base)
       set_number(positions, size, i, base + position);
   }
-  sparse_check_positions(result, base + count);
+  mlirc_sparse_check_positions(result, base + count);
   return count;
 }
 
@@ -72,7 +72,7 @@ static void check_coordinates(const SparseTensor *tensor, int64_t level, Span pa
   const LevelLayout *layout = &tensor->format->levels[level];
   uint64_t size = (uint64_t)level_size(tensor, level);
   for (int64_t parent = parents.begin; parent < parents.end; parent++) {
-    Span own = sparse_children(tensor, level, (Span){parent, parent + 1});
+    Span own = mlirc_sparse_children(tensor, level, (Span){parent, parent + 1});
     for (int64_t p = own.begin; p < own.end; p++)
       if ((uint64_t)coordinate_at(tensor, layout, p) >= size)
         mlirc_failf(tensor->where,
@@ -89,7 +89,7 @@ static void assemble_batch(SparseTensor *result, const SparseTensor *given, int6
     const LevelLayout *layout = &format->levels[level];
     Span parents = span;
     if (layout->positions == NO_BUFFER) {
-      span = sparse_children(result, level, parents);
+      span = mlirc_sparse_children(result, level, parents);
     } else {
       span.begin = result->buffers[layout->coordinates].length / layout->stride;
       span.end = span.begin + take_positions(result, given, layout, batch, parents, span.begin);
@@ -105,26 +105,26 @@ static void assemble_batch(SparseTensor *result, const SparseTensor *given, int6
 }
 
 void mlirc_sparse_assemble(SparseTensor *result, const SparseTensor *given, int64_t borrows) {
-  if (!sparse_batches(result)) {
+  if (!mlirc_sparse_batches(result)) {
     mlirc_sparse_empty(result);
     return;
   }
   for (int64_t i = 0; i < result->format->buffer_count; i++) {
     result->buffers[i] = (SparseBuffer){0};
     if (!borrows)
-      sparse_new_buffer(result, i, 0, false);
+      mlirc_sparse_new_buffer(result, i, 0, false);
   }
-  for (int64_t batch = 0; batch < sparse_batches(result); batch++)
+  for (int64_t batch = 0; batch < mlirc_sparse_batches(result); batch++)
     assemble_batch(result, given, batch);
 }
 
 void mlirc_sparse_disassemble(SparseTensor *given, const SparseTensor *source) {
-  int64_t batches = sparse_batches(source), longest[2 * MOST_LEVELS + 1] = {0};
+  int64_t batches = mlirc_sparse_batches(source), longest[2 * MOST_LEVELS + 1] = {0};
   for (int64_t batch = 0; batch < batches; batch++) {
     BatchPart parts[2 * MOST_LEVELS + 1];
-    sparse_batch_parts(source, batch, parts);
+    mlirc_sparse_batch_parts(source, batch, parts);
     for (int64_t i = 0; i < source->format->buffer_count; i++) {
-      int64_t size = sparse_element_size(source->format, i),
+      int64_t size = mlirc_sparse_element_size(source->format, i),
               row = given->buffers[i].length / batches;
       int64_t length = parts[i].span.end - parts[i].span.begin;
       if (length > row)
@@ -158,7 +158,7 @@ void mlirc_sparse_insert(SparseTensor *tensor, const int64_t *coordinates, const
   int64_t at = values->length, length = at + waiting_length(format);
   if (values->data + length * format->value_size >
       (char *)values->allocated + malloc_usable_size(values->allocated))
-    sparse_resize(tensor, format->buffer_count - 1, 2 * length);
+    mlirc_sparse_resize(tensor, format->buffer_count - 1, 2 * length);
   values->length = length;
   copy_value(values->data + at * format->value_size, value, format->value_size);
   memcpy(values->data + (at + 1) * format->value_size, coordinates, 8 * (size_t)format->rank);
@@ -168,7 +168,7 @@ void mlirc_sparse_load(SparseTensor *tensor) {
   const SparseFormat *format = tensor->format;
   Span stored = {0, 1};
   for (int64_t level = 0; level < format->level_count; level++)
-    stored = sparse_children(tensor, level, (Span){0, stored.end});
+    stored = mlirc_sparse_children(tensor, level, (Span){0, stored.end});
   SparseBuffer values = *values_of(tensor);
   if (stored.end + waiting_length(format) > values.length)
     return;
@@ -177,7 +177,7 @@ void mlirc_sparse_load(SparseTensor *tensor) {
   for (int64_t at = stored.end; at < values.length; at += waiting_length(format)) {
     int64_t coordinates[MOST_LEVELS];
     memcpy(coordinates, values.data + (at + 1) * format->value_size, 8 * (size_t)format->rank);
-    entries_add(entries, coordinates, values.data + at * format->value_size);
+    mlirc_entries_add(entries, coordinates, values.data + at * format->value_size);
   }
   for (int64_t i = 0; i < format->buffer_count; i++)
     free(tensor->buffers[i].allocated);

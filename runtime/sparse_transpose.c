@@ -21,7 +21,7 @@ SPECIALIZED void run_band(const Transposition *t, int64_t band, int64_t from_siz
   enum { BATCH = 1024 };
   Span rows = {mlirc_sparse_split(t->source, band, t->bands),
                mlirc_sparse_split(t->source, band + 1, t->bands)};
-  Span all = sparse_children(t->source, 1, rows);
+  Span all = mlirc_sparse_children(t->source, 1, rows);
   const char *columns = t->source->buffers[COORDINATES].data;
   uint32_t *next = t->next + band * t->columns;
   if (!t->counted) {
@@ -68,7 +68,7 @@ static void run_any_band(void *state, int64_t band) {
 }
 
 static void place_columns(Transposition *t) {
-  char *positions = sparse_new_buffer(t->result, POSITIONS, t->columns + 1, false);
+  char *positions = mlirc_sparse_new_buffer(t->result, POSITIONS, t->columns + 1, false);
   int64_t size = t->result->format->position_size;
   uint32_t position = 0;
   for (int64_t column = 0; column < t->columns; column++) {
@@ -80,9 +80,9 @@ static void place_columns(Transposition *t) {
     }
   }
   set_number(positions, size, t->columns, position);
-  sparse_check_positions(t->result, position);
-  sparse_new_buffer(t->result, COORDINATES, position, false);
-  sparse_new_buffer(t->result, VALUES, position, false);
+  mlirc_sparse_check_positions(t->result, position);
+  mlirc_sparse_new_buffer(t->result, COORDINATES, position, false);
+  mlirc_sparse_new_buffer(t->result, VALUES, position, false);
 }
 
 static bool is_compressed_matrix(const SparseFormat *format) {
@@ -91,7 +91,7 @@ static bool is_compressed_matrix(const SparseFormat *format) {
          levels[1].kind == LAYOUT_COMPRESSED && levels[1].is_unique;
 }
 
-bool sparse_transpose(SparseTensor *result, const SparseTensor *source) {
+bool mlirc_sparse_transpose(SparseTensor *result, const SparseTensor *source) {
   int64_t entries = values_of(source)->length, width = 8 * result->format->coordinate_size;
   if (!is_compressed_matrix(source->format) || !is_compressed_matrix(result->format) ||
       source->format->levels[0].dim == result->format->levels[0].dim || entries > UINT32_MAX ||
@@ -101,7 +101,7 @@ bool sparse_transpose(SparseTensor *result, const SparseTensor *source) {
   t.bands = entries / (ENTRIES_FOR_A_TASK + t.columns) + 1;
   if (t.bands > 1 && t.bands > mlirc_thread_count())
     t.bands = mlirc_thread_count();
-  t.next = sparse_allocate(result, t.columns, t.bands * (int64_t)sizeof *t.next, true);
+  t.next = mlirc_sparse_allocate(result, t.columns, t.bands * (int64_t)sizeof *t.next, true);
   mlirc_run_tasks(run_any_band, &t, t.bands);
   place_columns(&t);
   t.counted = true;
