@@ -1,4 +1,5 @@
 // Complex numbers as two parts, and the functions of them that libm has.
+#include "codegen/libc.h"
 #include "codegen/numbers.h"
 
 static void emit_create(Generator *g, const Op *op) {

@@ -1,4 +1,5 @@
 // Ops that work lane by lane: each is an instruction, an intrinsic or a function of libm.
+#include "codegen/libc.h"
 #include "codegen/numbers.h"
 #include "codegen/vector_rows.h"
 #include "frontend/dialect/arith.h"
@@ -82,36 +83,39 @@ static LLVMValueRef class_test(Generator *g, const Op *op, Parts args, LLVMTypeR
                         PARTS(args.at[0], LLVMConstInt(g->i32, classes, false)));
 }
 
-LLVMValueRef call_libm(Generator *g, const char *name, LLVMTypeRef result, Parts args) {
-  LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(args.at[0]));
-  const char *suffix = kind == LLVMFloatTypeKind      ? "f"
-                       : kind == LLVMDoubleTypeKind   ? ""
-                       : kind == LLVMX86_FP80TypeKind ? "l"
-                                                      : "f128";
-  LLVMValueRef call = call_external(g, format(g->ctx, "%s%s", name, suffix), result, args);
-  FOR_EACH (attribute, NAMES("memory", "nounwind", "willreturn"))
-    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, enum_attribute(g, attribute, 0));
-  return call;
-}
-
 // libm has no functions for the narrow types, so they are computed in float.
-static LLVMValueRef libm_scalar(Generator *g, const Op *op, LLVMValueRef x) {
-  bool is_narrow = element_of(result_type(op))->width < 32;
-  LLVMTypeRef wide = is_narrow ? LLVMFloatTypeInContext(g->llvm) : LLVMTypeOf(x);
-  LLVMValueRef result =
-      call_libm(g, recipes[meaning_of(op)].name, wide, PARTS(LLVMBuildFPCast(g->b, x, wide, "")));
-  return LLVMBuildFPCast(g->b, result, LLVMTypeOf(x), "");
+static LLVMValueRef libm_scalar(Generator *g, const Op *op, Parts args) {
+  LLVMTypeRef type = LLVMTypeOf(args.at[0]);
+  LLVMTypeRef wide =
+      element_of(result_type(op))->width < 32 ? LLVMFloatTypeInContext(g->llvm) : type;
+  Parts widened = {0};
+  FOR_EACH (arg, args)
+    PUSH(g->ctx, widened, LLVMBuildFPCast(g->b, arg, wide, ""));
+  return LLVMBuildFPCast(g->b, call_libm(g, recipes[meaning_of(op)].name, wide, widened), type, "");
 }
 
 static LLVMValueRef libm(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
   if (LLVMGetTypeKind(result) != LLVMVectorTypeKind)
-    return libm_scalar(g, op, args.at[0]);
+    return libm_scalar(g, op, args);
   LLVMValueRef vector = LLVMGetPoison(result);
   for (unsigned lane = 0; lane < LLVMGetVectorSize(result); lane++) {
-    LLVMValueRef x = LLVMBuildExtractElement(g->b, args.at[0], int64(g, lane), "");
-    vector = LLVMBuildInsertElement(g->b, vector, libm_scalar(g, op, x), int64(g, lane), "");
+    Parts scalars = {0};
+    FOR_EACH (arg, args)
+      PUSH(g->ctx, scalars, LLVMBuildExtractElement(g->b, arg, int64(g, lane), ""));
+    vector = LLVMBuildInsertElement(g->b, vector, libm_scalar(g, op, scalars), int64(g, lane), "");
   }
   return vector;
+}
+
+// LLVM's own form of a libm function, which it may turn into a call by that name.
+static LLVMValueRef builtin(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
+  Recipe recipe = recipes[meaning_of(op)];
+  bool has_lanes = LLVMGetTypeKind(result) == LLVMVectorTypeKind;
+  if (is_intrinsic_shadowed(g, recipe.name, has_lanes ? LLVMGetElementType(result) : result))
+    return libm(g, op, args, result);
+  return recipe.opcode
+             ? instruction(g, op, args, result)
+             : call_intrinsic(g, format(g->ctx, "llvm.%s", recipe.name), OVERLOADS(result), args);
 }
 
 static LLVMValueRef negate(Generator *g, const Op *op, Parts args, LLVMTypeRef result) {
@@ -158,6 +162,7 @@ static LLVMValueRef selection(Generator *g, const Op *op, Parts args, LLVMTypeRe
 
 #define INSTRUCTION(llvm_opcode) {instruction, .opcode = LLVM##llvm_opcode}
 #define INTRINSIC(suffix) {intrinsic, .name = "llvm." suffix}
+#define BUILTIN(function) {builtin, .name = (function)}
 #define LIBM(function) {libm, .name = (function)}
 #define SPECIAL(function) {.compute = (function)}
 
@@ -183,7 +188,7 @@ static const Recipe recipes[OP_COUNT] = {
     [OP_ARITH_SUBF] = INSTRUCTION(FSub),
     [OP_ARITH_MULF] = INSTRUCTION(FMul),
     [OP_ARITH_DIVF] = INSTRUCTION(FDiv),
-    [OP_ARITH_REMF] = INSTRUCTION(FRem),
+    [OP_ARITH_REMF] = {builtin, LLVMFRem, "fmod"},
     [OP_ARITH_MAXIMUMF] = INTRINSIC("maximum"),
     [OP_ARITH_MINIMUMF] = INTRINSIC("minimum"),
     [OP_ARITH_MAXNUMF] = INTRINSIC("maxnum"),
@@ -207,45 +212,45 @@ static const Recipe recipes[OP_COUNT] = {
 
     [OP_MATH_ABSF] = INTRINSIC("fabs"),
     [OP_MATH_ABSI] = {total_intrinsic, .name = "llvm.abs"},
-    [OP_MATH_ACOS] = INTRINSIC("acos"),
+    [OP_MATH_ACOS] = BUILTIN("acos"),
     [OP_MATH_ACOSH] = LIBM("acosh"),
-    [OP_MATH_ASIN] = INTRINSIC("asin"),
+    [OP_MATH_ASIN] = BUILTIN("asin"),
     [OP_MATH_ASINH] = LIBM("asinh"),
-    [OP_MATH_ATAN] = INTRINSIC("atan"),
-    [OP_MATH_ATAN2] = INTRINSIC("atan2"),
+    [OP_MATH_ATAN] = BUILTIN("atan"),
+    [OP_MATH_ATAN2] = BUILTIN("atan2"),
     [OP_MATH_ATANH] = LIBM("atanh"),
     [OP_MATH_CBRT] = LIBM("cbrt"),
-    [OP_MATH_CEIL] = INTRINSIC("ceil"),
+    [OP_MATH_CEIL] = BUILTIN("ceil"),
     [OP_MATH_COPYSIGN] = INTRINSIC("copysign"),
-    [OP_MATH_COS] = INTRINSIC("cos"),
-    [OP_MATH_COSH] = INTRINSIC("cosh"),
+    [OP_MATH_COS] = BUILTIN("cos"),
+    [OP_MATH_COSH] = BUILTIN("cosh"),
     [OP_MATH_CTLZ] = {total_intrinsic, .name = "llvm.ctlz"},
     [OP_MATH_CTPOP] = INTRINSIC("ctpop"),
     [OP_MATH_CTTZ] = {total_intrinsic, .name = "llvm.cttz"},
     [OP_MATH_ERF] = LIBM("erf"),
     [OP_MATH_ERFC] = LIBM("erfc"),
-    [OP_MATH_EXP] = INTRINSIC("exp"),
-    [OP_MATH_EXP2] = INTRINSIC("exp2"),
+    [OP_MATH_EXP] = BUILTIN("exp"),
+    [OP_MATH_EXP2] = BUILTIN("exp2"),
     [OP_MATH_EXPM1] = LIBM("expm1"),
-    [OP_MATH_FLOOR] = INTRINSIC("floor"),
-    [OP_MATH_FMA] = INTRINSIC("fma"),
+    [OP_MATH_FLOOR] = BUILTIN("floor"),
+    [OP_MATH_FMA] = BUILTIN("fma"),
     [OP_MATH_ISFINITE] = SPECIAL(class_test),
     [OP_MATH_ISINF] = SPECIAL(class_test),
     [OP_MATH_ISNAN] = SPECIAL(class_test),
     [OP_MATH_ISNORMAL] = SPECIAL(class_test),
-    [OP_MATH_LOG] = INTRINSIC("log"),
-    [OP_MATH_LOG10] = INTRINSIC("log10"),
+    [OP_MATH_LOG] = BUILTIN("log"),
+    [OP_MATH_LOG10] = BUILTIN("log10"),
     [OP_MATH_LOG1P] = LIBM("log1p"),
-    [OP_MATH_LOG2] = INTRINSIC("log2"),
-    [OP_MATH_POWF] = INTRINSIC("pow"),
-    [OP_MATH_ROUND] = INTRINSIC("round"),
-    [OP_MATH_ROUNDEVEN] = INTRINSIC("roundeven"),
-    [OP_MATH_SIN] = INTRINSIC("sin"),
-    [OP_MATH_SINH] = INTRINSIC("sinh"),
+    [OP_MATH_LOG2] = BUILTIN("log2"),
+    [OP_MATH_POWF] = BUILTIN("pow"),
+    [OP_MATH_ROUND] = BUILTIN("round"),
+    [OP_MATH_ROUNDEVEN] = BUILTIN("roundeven"),
+    [OP_MATH_SIN] = BUILTIN("sin"),
+    [OP_MATH_SINH] = BUILTIN("sinh"),
     [OP_MATH_SQRT] = INTRINSIC("sqrt"),
-    [OP_MATH_TAN] = INTRINSIC("tan"),
-    [OP_MATH_TANH] = INTRINSIC("tanh"),
-    [OP_MATH_TRUNC] = INTRINSIC("trunc"),
+    [OP_MATH_TAN] = BUILTIN("tan"),
+    [OP_MATH_TANH] = BUILTIN("tanh"),
+    [OP_MATH_TRUNC] = BUILTIN("trunc"),
 
     [OP_LLVM_PTRTOINT] = INSTRUCTION(PtrToInt),
     [OP_LLVM_INTTOPTR] = INSTRUCTION(IntToPtr),

@@ -19,6 +19,7 @@ typedef struct DebugInfo DebugInfo;
 typedef struct {
   Context *ctx;
   const Machine *machine;
+  const Op *source; // the module
   LLVMContextRef llvm;
   LLVMModuleRef module;
   LLVMBuilderRef b;

@@ -1,6 +1,7 @@
 // Declares a module's symbols, and sends each op to its emitter.
 #include "codegen/debug_info.h"
 #include "codegen/large_constants.h"
+#include "codegen/libc.h"
 #include "codegen/llvm.h"
 #include "codegen/numbers.h"
 #include "frontend/ir/verify.h"
@@ -51,6 +52,7 @@ static void declare_symbol(Generator *g, const Op *op) {
     declare_llvm_global(g, op);
   else
     REQUIRE(op, has_trait(op, CONSTANT), "cannot be compiled outside a function");
+  set_apart_from_libc(g, op);
 }
 
 // Every part that uses one of these gets its own copy, which LLVM can then see into.
@@ -131,6 +133,7 @@ void generate_module(const Op *module, int part, LLVMModuleRef llvm, const Machi
   LLVMContextRef context = LLVMGetModuleContext(llvm);
   Generator g = {.ctx = ctx,
                  .machine = machine,
+                 .source = module,
                  .llvm = context,
                  .module = llvm,
                  .b = LLVMCreateBuilderInContext(context),

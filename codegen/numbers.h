@@ -24,9 +24,6 @@ LLVMValueRef splat_of(Generator *g, LLVMValueRef constant, LLVMTypeRef type);
 
 // ---- elementwise.c
 
-// Calls the version of a libm function for the type of the first argument, as a pure function.
-LLVMValueRef call_libm(Generator *g, const char *name, LLVMTypeRef result, Parts args);
-
 // Gives an instruction the op's fast-math, overflow and exactness flags.
 void set_flags(const Op *op, LLVMValueRef result);
 
