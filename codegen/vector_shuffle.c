@@ -104,7 +104,7 @@ LLVMValueRef keep_in_step(Generator *g, LLVMValueRef row) {
   int64_t bytes = (int64_t)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(g->module), LLVMTypeOf(row));
   if (!g->machine->is_x86 || bytes != (int64_t)COUNT * g->machine->target.vector_bytes)
     return row;
-  int lanes = (int)lane_count(row) / COUNT;
+  int64_t lanes = lane_count(row) / COUNT;
   LLVMValueRef registers[COUNT];
   LLVMTypeRef types[COUNT];
   for (int i = 0; i < COUNT; i++) {
