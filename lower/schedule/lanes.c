@@ -152,28 +152,68 @@ void read_transposed(Builder *b, Scopes rows, Access read, int across) {
 
 // ---- Arithmetic
 
-static void relax(Op *op) {
+static void choose_flags(const Nest *nest, Op *op) {
   if (!find_attr_slot(op->schema, "fastmath") || !op->operands.count)
     return;
-  int64_t flags = dialect_of(op->code) == dialect_of(OP_MATH_EXP) ? FAST_AFN : FAST_CONTRACT;
-  op_set_attr(op, "fastmath",
-              enum_attr(op->ctx, find_enum("fastmath"), op_int(op, "fastmath") | flags));
+  int64_t flags = op_int(op, "fastmath");
+  if (!nest->options->strict_fp)
+    flags |= dialect_of(op->code) == dialect_of(OP_MATH_EXP) ? FAST_AFN : FAST_CONTRACT;
+  if (nest->fixes_rounding)
+    flags &= FAST_AFN | FAST_NNAN | FAST_NINF;
+  op_set_attr(op, "fastmath", enum_attr(op->ctx, find_enum("fastmath"), flags));
+}
+
+// The operand of a sum or difference that is a product to be fused with it here, or -1.
+static int fused_operand(const Nest *nest, const Op *step) {
+  if (!nest->fixes_rounding || nest->options->strict_fp || !nest->options->target.has_fma ||
+      (step->code != OP_ARITH_ADDF && step->code != OP_ARITH_SUBF) ||
+      (result_type(step)->width != 32 && result_type(step)->width != 64))
+    return -1;
+  for (int i = 0; i < step->operands.count; i++) {
+    const Value *term = step->operands.at[i];
+    if (step_of(nest, term) && defined_by(term, OP_ARITH_MULF) && has_one_use(term))
+      return i;
+  }
+  return -1;
+}
+
+// If one of the values is a vector, all become one.
+static Values evaluate_alike(Builder *b, Scope *scope, Values values) {
+  Values results = {0};
+  bool has_vector = false;
+  FOR_EACH (value, values) {
+    Value *result = evaluate(b, scope, value);
+    has_vector |= is_vector(result->type);
+    PUSH(b->ctx, results, result);
+  }
+  for (int i = 0; has_vector && i < results.count; i++)
+    results.at[i] = in_lanes(b, results.at[i], scope->lanes.width);
+  return results;
+}
+
+static Value *compute_fused(Builder *b, Scope *scope, const Op *step, int product) {
+  Values factors = step->operands.at[product]->op->operands;
+  Values args = evaluate_alike(
+      b, scope, VALUES(factors.at[0], factors.at[1], step->operands.at[1 - product]));
+  if (step->code == OP_ARITH_SUBF) {
+    Value **subtracted = &args.at[product ? 0 : 2];
+    *subtracted = unary(b, OP_ARITH_NEGF, *subtracted);
+  }
+  return BUILD_VALUE(b, OP_MATH_FMA, args);
 }
 
 static Value *compute(Builder *b, Scope *scope, const Op *step) {
+  int product = fused_operand(scope->nest, step);
+  if (product >= 0)
+    return compute_fused(b, scope, step, product);
   OpParts parts = {.loc = b->loc, .attrs = step->attrs};
+  parts.operands = evaluate_alike(b, scope, step->operands);
   const Type *type = result_type(step);
-  FOR_EACH (operand, step->operands) {
-    PUSH(b->ctx, parts.operands, evaluate(b, scope, operand));
-    if (is_vector(LAST(parts.operands)->type))
-      type = with_element(LAST(parts.operands)->type, result_type(step));
-  }
-  for (int i = 0; is_vector(type) && i < parts.operands.count; i++)
-    parts.operands.at[i] = in_lanes(b, parts.operands.at[i], scope->lanes.width);
+  if (parts.operands.count && is_vector(parts.operands.at[0]->type))
+    type = with_element(parts.operands.at[0]->type, type);
   parts.types = TYPES(type);
   Op *op = build(b, step->code, parts);
-  if (!scope->nest->options->strict_fp)
-    relax(op);
+  choose_flags(scope->nest, op);
   return op_result(op);
 }
 

@@ -38,6 +38,9 @@ typedef struct {
   Extents loops; // the parallel ones first, in the output's order
   Accesses reads, writes;
   LIST(Sum) sums;
+  // Which products LLVM fuses depends on the code around them. Where copies of the nest must give
+  // the same bits in different company, it is left no choice.
+  bool fixes_rounding;
 } Nest;
 
 // Marks an op whose views are pieces of a buffer that are taken in order.

@@ -4,7 +4,7 @@
 //
 //   for i: for j: { sum[i] += x[i, j]; y[i - 1, j] = x[i - 1, j] / sum[i - 1] }
 //
-// At both ends of a task's rows the passes run alone, with the same lanes and so the same bits.
+// At both ends of a task's rows the passes run alone, with the same lanes and the same rounding.
 #include "lower/emit/tensor.h"
 #include "lower/schedule/schedule.h"
 #include "lower/schedule/vectorize.h"
@@ -41,7 +41,9 @@ static Nest pass_at(Builder *b, const Pipeline *p, Group pass, Value *row, Ops *
     op_set_attr(*parts[i], PREFETCHES_NEXT_PIECE, NULL);
     PUSH(b->ctx, *copies, *parts[i]);
   }
-  return nest_of(b, pass, p->options);
+  Nest nest = nest_of(b, pass, p->options);
+  nest.fixes_rounding = true;
+  return nest;
 }
 
 static void erase_copies(Ops copies) {

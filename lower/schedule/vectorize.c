@@ -155,10 +155,10 @@ static CombiningKind kind_of(const Emitter *e, int sum) {
 // Partial sums with no terms yet, for each of `totals`.
 static Values empty_sums(Builder *b, const Emitter *e, Values totals, Stretch stretch) {
   Values partial = {0};
-  FOR_EACH (total, totals)
-    PUSH(b->ctx, partial,
-         combining_identity(b, kind_of(e, partial.count),
-                            vector_type(INTS(stretch.width), total->type)));
+  for (int i = 0; i < totals.count; i++) {
+    const Type *type = vector_type(INTS(stretch.width), totals.at[i]->type);
+    PUSH(b->ctx, partial, combining_identity(b, kind_of(e, i), type));
+  }
   return partial;
 }
 

@@ -4,6 +4,7 @@
 
 #ij = affine_map<(i, j) -> (i, j)>
 #i = affine_map<(i, j) -> (i)>
+#j = affine_map<(i, j) -> (j)>
 
 // There may be fewer rows than passes.
 // sizes: 0x523 | 1x523 | 2x523 | 3x523 | 4x523 | 301x523
@@ -60,4 +61,30 @@ func.func @integers(%x: tensor<?x1030xi32>) -> tensor<?x1030xi32> {
     linalg.yield %0 : i32
   } -> tensor<?x1030xi32>
   return %r : tensor<?x1030xi32>
+}
+
+// Both passes compute one product. It must round alike whether they run together or alone.
+func.func @common_product(%x: tensor<401x777xf32>, %w: tensor<777xf32>) -> tensor<401x777xf32> {
+  %start = arith.constant dense<0.0> : tensor<401xf32>
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}}vector loop
+  %sum = linalg.generic {indexing_maps = [#ij, #j, #i], iterator_types = ["parallel", "reduction"]}
+      ins(%x, %w : tensor<401x777xf32>, tensor<777xf32>) outs(%start : tensor<401xf32>) {
+  ^bb0(%e: f32, %weight: f32, %acc: f32):
+    %0 = arith.mulf %weight, %weight : f32
+    %1 = arith.subf %0, %e : f32
+    %2 = arith.addf %acc, %1 : f32
+    linalg.yield %2 : f32
+  } -> tensor<401xf32>
+  %empty = tensor.empty() : tensor<401x777xf32>
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}}shares the vector loop
+  %r = linalg.generic {indexing_maps = [#ij, #j, #i, #ij], iterator_types = ["parallel", "parallel"]}
+      ins(%x, %w, %sum : tensor<401x777xf32>, tensor<777xf32>, tensor<401xf32>)
+      outs(%empty : tensor<401x777xf32>) {
+  ^bb0(%e: f32, %weight: f32, %s: f32, %unused: f32):
+    %0 = arith.mulf %weight, %weight : f32
+    %1 = arith.subf %e, %0 : f32
+    %2 = arith.divf %1, %s : f32
+    linalg.yield %2 : f32
+  } -> tensor<401x777xf32>
+  return %r : tensor<401x777xf32>
 }
