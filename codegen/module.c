@@ -104,7 +104,7 @@ static void share_symbol(Generator *g, const Op *op, bool is_local) {
   if (is_local)
     LLVMSetValueName2(symbol, name, strlen(name));
   LLVMSetLinkage(symbol, LLVMExternalLinkage);
-  if (is_local && !(g->machine->is_jit && part_of(op) == DATA_PART)) // which may be far away
+  if (is_local && !g->machine->is_jit) // whose parts may lie too far apart for a direct reference
     LLVMSetVisibility(symbol, LLVMHiddenVisibility);
 }
 
