@@ -127,7 +127,10 @@ func.func private @randomize(%m: {t}, %stream: i32) {{
 
 
 def weigh(elem: str, position: str) -> str:
-    """Yields %sum + %v * weight(position)."""
+    """Yields %sum + %v * weight(position), in any order as for the libraries.
+
+    A slower checksum would give other users of a shared cache more time to evict the inputs.
+    """
     cast = {
         "f32": "%wide = arith.extf %v : f32 to f64\n",
         "f64": "",
@@ -136,7 +139,7 @@ def weigh(elem: str, position: str) -> str:
     }[elem]
     return f"""{cast}%w = func.call @uniform({position}, %seed) : (index, i32) -> f64
 %term = arith.mulf {"%wide" if cast else "%v"}, %w : f64
-%next = arith.addf %sum, %term : f64
+%next = arith.addf %sum, %term fastmath<reassoc> : f64
 scf.yield %next : f64"""
 
 
