@@ -118,13 +118,22 @@ static bool evicts_itself(const Contraction *c) {
           bytes > c->nest.options->target.l1_bytes / 2.0);
 }
 
+// A constant can still be walked by a loop of unknown length: an image under a dynamic window, say.
+static bool has_known_panels(const Contraction *c) {
+  for (int loop = 0; loop < c->nest.loops.count; loop++)
+    if (known_int(c->nest.loops.at[loop].count) == DYNAMIC &&
+        (c->nest.loops.at[loop].reduces || stride_along(*c->b.stored, loop)))
+      return false;
+  return true;
+}
+
 static void place_factors(Contraction *c) {
   Extent columns = c->nest.loops.at[c->n];
   const Flat *a = c->a.stored, *b = c->b.stored;
   if (a && c->row_loops.count == 1 && is_adjacent(*a, c->m) && evicts_itself(c) &&
       likely_count(columns) > tile_columns(&c->tile))
     c->a.placement = PACKED;
-  if (b && constant_behind(b))
+  if (b && constant_behind(b) && has_known_panels(c))
     c->b.placement = PACKED_CONSTANT;
   else if (b && is_adjacent(*b, c->n) && !c->tile.paired && !c->transposes &&
            columns.most >= tile_columns(&c->tile) &&

@@ -69,3 +69,22 @@ func.func @depthwise_in_squares(%a: tensor<2x46x19x43xf32>, %b: tensor<3x3x43xf3
       outs(%c : tensor<2x44x17x43xf32>) -> tensor<2x44x17x43xf32>
   return %r : tensor<2x44x17x43xf32>
 }
+
+// The image is the constant, and the window or the result has a size that is known only at run time.
+// sizes: 2x3x5x3
+func.func @constant_image_under_any_window(%b: tensor<?x3x5x3xf32>) -> tensor<1x2x32x3xf32> {
+  %a = arith.constant WEIGHTS : tensor<1x3x34x5xf32>
+  %c = tensor.empty() : tensor<1x2x32x3xf32>
+  %r = linalg.conv_2d_nhwc_hwcf ins(%a, %b : tensor<1x3x34x5xf32>, tensor<?x3x5x3xf32>)
+      outs(%c : tensor<1x2x32x3xf32>) -> tensor<1x2x32x3xf32>
+  return %r : tensor<1x2x32x3xf32>
+}
+
+// sizes: 1x33x1x2
+func.func @constant_image_into_any_result(%b: tensor<2x3x5x2xf32>, %c: tensor<1x?x1x2xf32>)
+    -> tensor<1x?x1x2xf32> {
+  %a = arith.constant WEIGHTS : tensor<1x34x3x5xf32>
+  %r = linalg.conv_2d_nhwc_hwcf ins(%a, %b : tensor<1x34x3x5xf32>, tensor<2x3x5x2xf32>)
+      outs(%c : tensor<1x?x1x2xf32>) -> tensor<1x?x1x2xf32>
+  return %r : tensor<1x?x1x2xf32>
+}
